@@ -1,0 +1,38 @@
+"""Write the training index that made the shipped networks.
+
+    python examples/index_public_sets.py DATA index.csv
+
+DATA holds the sets named in docs/models.md, laid out as described there.
+"""
+
+import csv
+import sys
+from collections import Counter
+from pathlib import Path
+
+
+def table(path):
+    return csv.DictReader(path.read_text(encoding="utf-8").splitlines())
+
+
+def entries(data):
+    """File, mask, group, studio, lipstick, held out. People are held out whole, evenly from every group."""
+    seen = Counter()
+    for person in table(data / "london/info.csv"):
+        group = person["ethnicity"].split("/")[0]
+        seen[group] += 1
+        for file in sorted(data.glob(f"london/*/{person['id']}.jpg")):
+            mask = data / "london/masks" / file.parent.name / f"{file.stem}.png"
+            yield file, mask if mask.exists() else "", group, True, False, seen[group] % 4 == 1
+    for n, file in enumerate(sorted(data.glob("canada/*.jpg"))):
+        yield file, data / "canada/masks" / f"{file.stem}.png", "white", False, False, n % 8 == 0
+    for folder in ("portraits", "sharp"):
+        for n, row in enumerate(table(data / folder / "index.csv")):
+            group = row.get("group", "").lower().replace(" ", "_")
+            yield data / folder / row["file"], "", group, False, row["lipstick"] == "1", n % 10 == 0
+
+
+if __name__ == "__main__":
+    data, index = map(Path, sys.argv[1:])
+    with index.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([("file", "mask", "group", "studio", "lipstick", "held_out"), *entries(data.resolve())])

@@ -1,0 +1,82 @@
+"""Transfer curves and the camera's tone curve."""
+
+from typing import NamedTuple
+
+from . import ops
+from .ops import Array
+
+LUMA = (0.2126, 0.7152, 0.0722)
+"""Luminance of the linear sRGB primaries (ITU-R BT.709)."""
+
+
+class Curve(NamedTuple):
+    """A power law with a straight foot: ICC parametric curve type 3."""
+
+    gamma: Array
+    offset: Array = 0.0
+    slope: Array = 1.0
+    knee: Array = 0.0
+    """The encoded value below which the curve is straight."""
+
+
+SRGB = Curve(2.4, 0.055, 12.92, 0.04045)  # IEC 61966-2-1
+REC709 = Curve(1 / 0.45, 0.099, 4.5, 0.081)  # ITU-R BT.709
+
+
+def _power(x: Array, exponent: Array) -> Array:
+    # The floor keeps the slope finite at black.
+    return ops.exp(ops.log(ops.maximum(x, 1e-12)) * exponent)
+
+
+def decode(encoded: Array, curve: Curve = SRGB) -> Array:
+    """Linear light from encoded values in 0..1."""
+    curved = _power((encoded + curve.offset) / (1 + curve.offset), curve.gamma)
+    return ops.select(encoded <= curve.knee, encoded / curve.slope, curved)
+
+
+def encode(linear: Array, curve: Curve = SRGB) -> Array:
+    """The inverse of `decode`."""
+    curved = _power(linear, 1 / curve.gamma) * (1 + curve.offset) - curve.offset
+    return ops.select(linear <= curve.knee / curve.slope, linear * curve.slope, curved)
+
+
+def luminance(linear: Array) -> Array:
+    return ops.dot(linear, LUMA)
+
+
+# Khronos PBR Neutral (2024) is `shoulder(toe(x))`. Under even white light it shows a dielectric in its base colour,
+# which is what a shop means by a shade.
+_VEIL, _COMPRESS_FROM, _DESATURATION = 0.04, 0.76, 0.15
+
+
+def darkest(rgb: Array) -> Array:
+    return ops.minimum(ops.minimum(rgb[0], rgb[1]), rgb[2])
+
+
+def brightest(rgb: Array) -> Array:
+    return ops.maximum(ops.maximum(rgb[0], rgb[1]), rgb[2])
+
+
+def toe(rgb: Array) -> Array:
+    """Takes out the white veil of a dielectric's reflection, easing off towards black."""
+    low = ops.minimum(darkest(rgb), 2 * _VEIL)
+    return rgb - (low - low * low * (1 / (4 * _VEIL)))
+
+
+def undo_toe(rgb: Array) -> Array:
+    low = ops.clip(darkest(rgb), 1e-12, _VEIL)
+    return rgb + (ops.sqrt(low * (4 * _VEIL)) - low)
+
+
+def shoulder(rgb: Array) -> Array:
+    """Rolls highlights off towards white, at constant hue."""
+    peak, room = ops.maximum(brightest(rgb), _COMPRESS_FROM), 1 - _COMPRESS_FROM
+    shown = 1 - room * room / (peak + (room - _COMPRESS_FROM))
+    return ops.lerp(shown, rgb * (shown / peak), 1 / (_DESATURATION * (peak - shown) + 1))
+
+
+def undo_shoulder(rgb: Array) -> Array:
+    """The inverse of `shoulder`, for colours whose brightest channel is below 1."""
+    shown, room = ops.maximum(brightest(rgb), _COMPRESS_FROM), 1 - _COMPRESS_FROM
+    peak = room * room / (1 - shown) - (room - _COMPRESS_FROM)
+    return ops.lerp(shown, rgb, _DESATURATION * (peak - shown) + 1) * (peak / shown)

@@ -1,0 +1,69 @@
+"""The few operations that formulas need beyond arithmetic.
+
+Each is NumPy's by default; another array library joins by calling `register` on each. A scalar field has shape
+(N,), and a colour or vector field (3, N), which is how Dr.Jit's `Float` and `Array3f` broadcast too.
+"""
+
+from functools import singledispatch
+from typing import Any, TypeAlias
+
+import numpy as np
+
+Array: TypeAlias = Any
+"""A NumPy or Dr.Jit array. The two share no type that a checker can follow."""
+
+
+@singledispatch
+def sqrt(x: Array) -> Array:
+    return np.sqrt(x)
+
+
+@singledispatch
+def exp(x: Array) -> Array:
+    return np.exp(x)
+
+
+@singledispatch
+def log(x: Array) -> Array:
+    return np.log(x)
+
+
+@singledispatch
+def maximum(x: Array, y: Array) -> Array:
+    return np.maximum(x, y)
+
+
+@singledispatch
+def minimum(x: Array, y: Array) -> Array:
+    return np.minimum(x, y)
+
+
+@singledispatch
+def select(condition: Array, x: Array, y: Array) -> Array:
+    return np.where(condition, x, y)
+
+
+@singledispatch
+def vector(x: Array, y: Array, z: Array) -> Array:
+    return np.stack(np.broadcast_arrays(x, y, z))
+
+
+def clip(x: Array, low: float = 0.0, high: float = 1.0) -> Array:
+    return minimum(maximum(x, low), high)
+
+
+def lerp(a: Array, b: Array, t: Array) -> Array:
+    return a + (b - a) * t
+
+
+def smoothstep(low: Array, high: Array, x: Array) -> Array:
+    t = clip((x - low) / (high - low))
+    return t * t * (3 - 2 * t)
+
+
+def dot(a: Array, b: Array) -> Array:
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+
+
+def normalize(v: Array) -> Array:
+    return v * (1 / sqrt(dot(v, v) + 1e-12))

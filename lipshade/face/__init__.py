@@ -1,0 +1,1 @@
+"""Everything that depends on the photo alone, worked out once per face."""

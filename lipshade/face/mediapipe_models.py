@@ -1,0 +1,90 @@
+"""MediaPipe's face detectors and landmark model: quiet, and safe from several threads."""
+
+import os
+import sys
+import threading
+import warnings
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+
+from ..arrays import Array
+
+DETECTOR_SIZE = {"near": 128, "far": 192}
+LANDMARK_SIZE = 192
+
+# The landmark model alone, so that lipshade chooses the window. MediaPipe's own choice takes its roll from the
+# eyes, and loses most profiles.
+_LANDMARK_GRAPH = """
+input_stream: "image" input_stream: "window" output_stream: "landmarks"
+node {
+  calculator: "FaceLandmarkCpu"
+  input_stream: "IMAGE:image" input_stream: "ROI:window"
+  input_side_packet: "WITH_ATTENTION:with_attention"
+  output_stream: "LANDMARKS:landmarks"
+}"""
+
+# MediaPipe 0.10.14 makes this deprecated protobuf call on every result.
+warnings.filterwarnings("ignore", "SymbolDatabase.GetPrototype", module="google.protobuf")
+
+_lock = threading.Lock()  # a graph that two threads enter returns wrong landmarks, with no error
+_graphs: dict[str, Any] = {}
+
+
+def detect(image: Array, reach: Literal["near", "far"]) -> list[tuple[float, Array, Array]]:
+    """Score, box (x, y, width, height) and keypoints (eyes, nose, mouth, ears) of each face, in shares of `image`."""
+    found = []
+    for detection in _run(reach, image).detections or []:
+        box, keypoints = detection.location_data.relative_bounding_box, detection.location_data.relative_keypoints
+        corner_and_size = np.array([box.xmin, box.ymin, box.width, box.height])
+        found.append((detection.score[0], corner_and_size, np.array([(p.x, p.y) for p in keypoints])))
+    return found
+
+
+def landmarks(image: Array, lenient: bool) -> Array | None:
+    """478 points in shares of a square face crop. If `lenient`, even where the model doubts that there is a face."""
+    result = _run("lenient" if lenient else "strict", image).landmarks
+    return None if result is None else np.array([(p.x, p.y, p.z) for p in result.landmark])
+
+
+def _run(name: str, image: Array) -> Any:
+    with _lock:
+        if name not in _graphs:
+            with _silenced():
+                graph = _build(name)
+                graph(np.zeros_like(image))  # the logging ends with the first frame
+            _graphs[name] = graph
+        return _graphs[name](image)
+
+
+def _build(name: str) -> Any:
+    import mediapipe as mp
+    from google.protobuf import text_format  # type: ignore[import-untyped]
+    from mediapipe.framework.calculator_pb2 import CalculatorGraphConfig
+    from mediapipe.framework.formats.rect_pb2 import NormalizedRect
+    from mediapipe.python.solution_base import SolutionBase
+
+    if name in DETECTOR_SIZE:
+        return mp.solutions.face_detection.FaceDetection(0.3, model_selection=int(name == "far")).process
+    graph = SolutionBase(
+        graph_config=text_format.Parse(_LANDMARK_GRAPH, CalculatorGraphConfig()),
+        side_inputs={"with_attention": True},
+        calculator_params={"facelandmarkcpu__ThresholdingCalculator.threshold": 0.5 if name == "strict" else 0.0},
+    )
+    whole = NormalizedRect(x_center=0.5, y_center=0.5, width=1, height=1)
+    return lambda image: graph.process({"image": image, "window": whole})
+
+
+@contextmanager
+def _silenced() -> Iterator[None]:
+    """MediaPipe logs from C++ straight to descriptor 2, whatever its log level."""
+    with ExitStack() as stack:
+        with suppress(OSError, AttributeError):  # a windowed program has no stderr
+            sys.stderr.flush()
+            stack.callback(os.close, kept := os.dup(2))
+            stack.callback(os.dup2, kept, 2)
+            os.dup2(stack.enter_context(Path(os.devnull).open("wb")).fileno(), 2)
+        yield

@@ -1,0 +1,65 @@
+"""Which of MediaPipe's landmarks are what, and smooth curves through the lips'."""
+
+from functools import cache
+
+import cv2
+import numpy as np
+
+from ..arrays import Array
+
+LANDMARKS = 468
+FOREHEAD, CHIN, RIGHT_CHEEK, LEFT_CHEEK = 10, 152, 234, 454
+# Each runs from the mouth's corner on the picture's left to the other.
+UPPER_OUTER = [61, 185, 40, 39, 37, 0, 267, 269, 270, 409, 291]
+UPPER_INNER = [78, 191, 80, 81, 82, 13, 312, 311, 310, 415, 308]
+LOWER_INNER = [78, 95, 88, 178, 87, 14, 317, 402, 318, 324, 308]
+LOWER_OUTER = [61, 146, 91, 181, 84, 17, 314, 405, 321, 375, 291]
+LIP_CURVES = np.array([UPPER_OUTER, UPPER_INNER, LOWER_INNER, LOWER_OUTER])
+# Cheeks, nose and forehead: skin that beards and lipstick do not reach.
+BARE_SKIN = [9, 151, 108, 337, 6, 197, 195, 5, 50, 280, 101, 330, 118, 347, 36, 266, 205, 425, 100, 329, 117, 346]
+
+
+@cache
+def _spline_weights(knots: int, steps: int) -> Array:
+    """Catmull and Rom 1974, with the end points mirrored."""
+    t = np.linspace(0, knots - 1, (knots - 1) * steps + 1)
+    first = np.minimum(t.astype(int), knots - 2)
+    basis = np.array([[0, 2, 0, 0], [-1, 0, 1, 0], [2, -5, 4, -1], [-1, 3, -3, 1]]) / 2
+    padded = np.pad(np.eye(knots), ((1, 1), (0, 0)), "reflect", reflect_type="odd")
+    return np.einsum("sk,skn->sn", (t - first)[:, None] ** np.arange(4) @ basis, padded[first[:, None] + np.arange(4)])
+
+
+def lip_curves(landmarks: Array, steps: int = 4) -> Array:
+    """The four lip edges from top to bottom, as splines with `steps` points per landmark."""
+    return _spline_weights(LIP_CURVES.shape[1], steps) @ landmarks[LIP_CURVES]
+
+
+def fill_between(top: Array, bottom: Array, size: tuple[int, int]) -> Array:
+    """Coverage in 0..1 of the area between two curves."""
+    # Drawn larger, since OpenCV includes the outline's own pixels and so fattens a polygon.
+    ring = (np.concatenate([top, bottom[::-1]])[:, :2] + 0.5) * 4 - 0.5
+    fine = cv2.fillPoly(np.zeros((4 * size[1], 4 * size[0]), np.uint8), [np.rint(ring * 8).astype(np.int32)], 255, shift=3)
+    return cv2.resize(fine, size, interpolation=cv2.INTER_AREA) * np.float32(1 / 255)
+
+
+def outline_mask(curves: Array, size: tuple[int, int]) -> Array:
+    """The lips as `lip_curves` outline them."""
+    return (fill_between(curves[0], curves[3], size) - fill_between(curves[1], curves[2], size)).clip(0, 1)
+
+
+def face_height(landmarks: Array) -> float:
+    return float(np.linalg.norm(landmarks[CHIN] - landmarks[FOREHEAD]))
+
+
+def face_roll(landmarks: Array) -> float:
+    """Clockwise, in radians. From the face's long axis, which unlike the line of the eyes survives a profile."""
+    down = landmarks[CHIN] - landmarks[FOREHEAD]
+    return float(np.arctan2(-down[0], down[1]))
+
+
+def upright_bounds(points: Array, roll: float) -> tuple[Array, Array]:
+    """The centre and the (width, height) of the box around `points` that is turned by `roll`."""
+    axes = np.array([[np.cos(roll), np.sin(roll)], [-np.sin(roll), np.cos(roll)]])
+    turned = points[..., :2].reshape(-1, 2) @ axes.T
+    low, high = turned.min(0), turned.max(0)
+    return (low + high) / 2 @ axes, high - low

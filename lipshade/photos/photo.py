@@ -1,0 +1,63 @@
+"""A decoded photo, and the crops that analysis takes from it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from ..arrays import Array
+from .spaces import SRGB, RgbSpace
+
+
+@dataclass(frozen=True, eq=False)
+class Photo:
+    pixels: Array
+    """Upright H x W x 3 or 4, as uint8, uint16 or floats in 0..1."""
+    space: RgbSpace = SRGB
+    path: Path | None = None
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.pixels.shape[1], self.pixels.shape[0]
+
+    def view(self, affine: Array, size: tuple[int, int]) -> Array:
+        """An 8-bit sRGB crop of `size`; `affine` takes photo coordinates to the crop's. Black beyond the photo."""
+        return self.space.srgb8(np.ascontiguousarray(warp(self.pixels, affine, size)[..., :3]))
+
+
+def transform(points: Array, affine: Array) -> Array:
+    return points[..., :2] @ affine[:, :2].T + affine[:, 2]
+
+
+def similarity(centre: Array, width: float, roll: float, size: tuple[int, int]) -> Array:
+    """The affine that maps a window, `width` across and turned clockwise by `roll` radians, onto a crop of `size`."""
+    cos, sin = np.cos(roll), np.sin(roll)
+    turn = np.array([[cos, sin], [-sin, cos]]) * (size[0] / width)
+    return np.column_stack([turn, (np.array(size) - 1) / 2 - turn @ centre])
+
+
+def footprint(affine: Array, size: tuple[int, int], within: tuple[int, int], margin: int = 0) -> tuple[slice, slice]:
+    """The rows and columns of a picture of size `within` that a crop covers."""
+    corners = transform(np.array([[0, 0], [1, 0], [0, 1], [1, 1]]) * size - 0.5, cv2.invertAffineTransform(affine))
+    left, top = np.floor(corners.min(0) - margin).clip(0, within).astype(int)
+    right, bottom = np.ceil(corners.max(0) + margin + 1).clip(0, within).astype(int)
+    return slice(top, bottom), slice(left, right)
+
+
+def warp(pixels: Array, affine: Array, size: tuple[int, int]) -> Array:
+    """`cv2.warpAffine` without aliasing, reading only the part of `pixels` that the crop covers."""
+    shrink = 1 / np.hypot(*affine[0, :2])
+    rows, columns = footprint(affine, size, (pixels.shape[1], pixels.shape[0]), int(2 * shrink))
+    # Skipping pixels first bounds the cost on huge photos; 16 or more are still averaged into each.
+    skip = max(1, int(shrink / 6))
+    part, step = pixels[rows, columns][::skip, ::skip], skip
+    origin = np.array([columns.start, rows.start], float)
+    if not part.size:
+        return np.zeros((size[1], size[0], *pixels.shape[2:]), pixels.dtype)
+    while shrink / step > 1.9 and min(part.shape[:2]) > 1:
+        height, width = part.shape[0] // 2, part.shape[1] // 2
+        part = cv2.resize(part[: 2 * height, : 2 * width], (width, height), interpolation=cv2.INTER_AREA)
+        origin += step / 2
+        step *= 2
+    return cv2.warpAffine(part, np.column_stack([affine[:, :2] * step, transform(origin, affine)]), size)

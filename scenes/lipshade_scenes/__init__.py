@@ -1,0 +1,1 @@
+"""Light rigs and geometry to shade. Meshes and materials in, images out."""
