@@ -35,4 +35,6 @@ def entries(data):
 if __name__ == "__main__":
     data, index = map(Path, sys.argv[1:])
     with index.open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file).writerows([("file", "mask", "group", "studio", "lipstick", "held_out"), *entries(data.resolve())])
+        csv.writer(file).writerows(
+            [("file", "mask", "group", "studio", "lipstick", "held_out"), *entries(data.resolve())]
+        )

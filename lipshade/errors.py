@@ -34,6 +34,14 @@ def unknown_name(kind: str, name: object, known: Iterable[str]) -> SettingError:
     return SettingError(f"unknown {kind} {name!r}; {remedy}")
 
 
+def require_opencv() -> None:
+    """The OpenCV build that MediaPipe asks for needs system libraries that slim servers lack."""
+    try:
+        importlib.import_module("cv2")
+    except ImportError as error:
+        raise LipshadeError(f"OpenCV does not load ({error}); on Debian, apt install libgl1 libglib2.0-0") from error
+
+
 def extra_remedy(extra: str) -> str:
     return f'run pip install ".[{extra}]" in the lipshade folder'
 

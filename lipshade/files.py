@@ -35,3 +35,10 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
     finally:
         with suppress(OSError, ValueError):
             draft.unlink()
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except (OSError, ValueError) as error:
+        raise LipshadeError(f"cannot read {str(path)!r}: {getattr(error, 'strerror', None) or error}") from error

@@ -31,6 +31,7 @@ class Detection(NamedTuple):
     window: Window
     score: float
     side_on: bool
+    mouth: Array
 
 
 def whole_photo(photo: Photo, roll: float = 0.0) -> Window:
@@ -46,7 +47,7 @@ def detect_faces(photo: Photo, within: Window, reach: Literal["near", "far"]) ->
         side_on = bool(np.hypot(*eyes) < 0.25 * box[2])
         roll = within.roll + (0.0 if side_on else float(np.arctan2(eyes[1], eyes[0])))
         window = Window(within.to_photo(box[:2] + box[2:] / 2), _MARGIN * max(box[2:]) * within.side, roll)
-        found.append(Detection(window, score, side_on))
+        found.append(Detection(window, score, side_on, within.to_photo(keypoints[3])))
     return sorted(found, key=lambda detection: -detection.window.side)
 
 

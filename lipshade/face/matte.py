@@ -11,6 +11,8 @@ from . import networks
 from .topology import LIP_CURVES, face_height, face_roll, lip_curves, outline_mask, upright_bounds
 
 SIZE = (128, 96)
+_SURE = 2.0  # a logit
+_LEAST_SHARE = 0.1  # of the outlined lips, that must surely show
 # Brightness, red against green, yellow against blue. Lips differ from skin by little, mostly in the second.
 _OPPONENT = np.array([[0.33, 0.34, 0.33], [3, -3, 0], [1, 1, -2]], np.float32)
 
@@ -43,10 +45,51 @@ def network_input(crop: Array, outline: Array) -> Array:
     return np.concatenate([channels, outline[None]])
 
 
-def read_mouth(photo: Photo, landmarks: Array, trust_outline: bool) -> Mouth:
+def read_mouth(photo: Photo, landmarks: Array) -> Mouth | None:
+    """None if the lips are hidden."""
     affine = mouth_affine(landmarks)
-    outline = np.zeros(SIZE[::-1], np.float32)
-    if trust_outline:
-        outline = outline_mask(transform(lip_curves(landmarks), affine), SIZE)
-    logits, across = networks.run("matte", network_input(photo.view(affine, SIZE) * np.float32(1 / 255), outline))
-    return Mouth(affine, logits, across)
+    outline = outline_mask(transform(lip_curves(landmarks), affine), SIZE)
+    return _if_visible(_predict(photo, affine, outline), _LEAST_SHARE * max(outline.sum(), 600))
+
+
+def read_profile(photo: Photo, landmarks: Array, detected_mouth: Array) -> tuple[Array, Mouth | None]:
+    """Landmarks miss the lips in a profile, so this looks around for them. Also returns the landmarks moved there."""
+
+    def look(centre: Array) -> Mouth:
+        moved = landmarks + np.append(centre - guess, 0)
+        return _predict(photo, mouth_affine(moved), np.zeros(SIZE[::-1], np.float32))
+
+    guess, step = landmarks[LIP_CURVES].mean((0, 1))[:2], 0.12 * face_height(landmarks)
+    around = [guess, *(detected_mouth + step * np.array(way) for way in ((0, 0), (1, 0), (-1, 0), (0, 1), (0, -1)))]
+    best = max(map(look, around), key=lambda mouth: mouth.logits.clip(0, 4).sum())
+    if not (found := np.argwhere(best.logits > 0)).size:
+        return landmarks, None
+    centre = transform(found.mean(0)[::-1], cv2.invertAffineTransform(best.affine))
+    return landmarks + np.append(centre - guess, 0), _if_visible(look(centre), 120)
+
+
+def _predict(photo: Photo, affine: Array, outline: Array) -> Mouth:
+    crop = photo.view(affine, SIZE) * np.float32(1 / 255)
+    logits, across = networks.run("matte", network_input(crop, outline))
+    return Mouth(affine, _seal(logits, across, crop), across)
+
+
+def _seal(logits: Array, across: Array, crop: Array) -> Array:
+    """Closes a narrow gap between the lips unless teeth show in it. It is the lips' moist inner edge, or in shadow."""
+    closed = cv2.morphologyEx(logits, cv2.MORPH_CLOSE, np.ones((9, 1), np.uint8))
+    red, green = cv2.mean(crop, (logits > 0).view(np.uint8))[:2]
+    teeth = (crop[..., 1] > 0.75 * green) & (crop[..., 1] * red >= crop[..., 0] * (green + 0.3 * (red - green)))
+    near_teeth = cv2.dilate((teeth & (logits < 0) & (closed > 0)).view(np.uint8), np.ones((5, 3), np.uint8))
+    between = ((np.abs(across) < 0.35) & (near_teeth == 0)).astype(np.float32)
+    return logits + (closed - logits) * cv2.blur(between, (5, 3))
+
+
+def _if_visible(mouth: Mouth, least_pixels: float) -> Mouth | None:
+    """Drops the patches that the network is unsure of, and the whole mouth if little is left."""
+    count, patches = cv2.connectedComponents((mouth.logits > -1).view(np.uint8))
+    sure = np.bincount(patches[mouth.logits > _SURE], minlength=count)
+    if sure.sum() < least_pixels:
+        return None
+    stray = sure < 0.02 * sure.max()
+    stray[0] = False
+    return mouth._replace(logits=np.where(stray[patches], np.float32(-2), mouth.logits)) if stray.any() else mouth

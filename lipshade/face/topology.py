@@ -15,6 +15,10 @@ UPPER_INNER = [78, 191, 80, 81, 82, 13, 312, 311, 310, 415, 308]
 LOWER_INNER = [78, 95, 88, 178, 87, 14, 317, 402, 318, 324, 308]
 LOWER_OUTER = [61, 146, 91, 181, 84, 17, 314, 405, 321, 375, 291]
 LIP_CURVES = np.array([UPPER_OUTER, UPPER_INNER, LOWER_INNER, LOWER_OUTER])
+EYES = [
+    [33, 246, 161, 160, 159, 158, 157, 173, 133, 155, 154, 153, 145, 144, 163, 7],
+    [263, 466, 388, 387, 386, 385, 384, 398, 362, 382, 381, 380, 374, 373, 390, 249],
+]
 # Cheeks, nose and forehead: skin that beards and lipstick do not reach.
 BARE_SKIN = [9, 151, 108, 337, 6, 197, 195, 5, 50, 280, 101, 330, 118, 347, 36, 266, 205, 425, 100, 329, 117, 346]
 
@@ -38,7 +42,9 @@ def fill_between(top: Array, bottom: Array, size: tuple[int, int]) -> Array:
     """Coverage in 0..1 of the area between two curves."""
     # Drawn larger, since OpenCV includes the outline's own pixels and so fattens a polygon.
     ring = (np.concatenate([top, bottom[::-1]])[:, :2] + 0.5) * 4 - 0.5
-    fine = cv2.fillPoly(np.zeros((4 * size[1], 4 * size[0]), np.uint8), [np.rint(ring * 8).astype(np.int32)], 255, shift=3)
+    fine = cv2.fillPoly(
+        np.zeros((4 * size[1], 4 * size[0]), np.uint8), [np.rint(ring * 8).astype(np.int32)], 255, shift=3
+    )
     return cv2.resize(fine, size, interpolation=cv2.INTER_AREA) * np.float32(1 / 255)
 
 
@@ -63,3 +69,9 @@ def upright_bounds(points: Array, roll: float) -> tuple[Array, Array]:
     turned = points[..., :2].reshape(-1, 2) @ axes.T
     low, high = turned.min(0), turned.max(0)
     return (low + high) / 2 @ axes, high - low
+
+
+def skin_colour(linear: Array, points: Array) -> Array:
+    """The median of a crop at the `BARE_SKIN` landmarks, which `points` gives in the crop's coordinates."""
+    x, y = np.rint(points[BARE_SKIN, :2]).astype(int).clip(0, np.array(linear.shape[1::-1]) - 1).T
+    return np.median(linear[y, x], axis=0)

@@ -127,7 +127,9 @@ def _decode(image: Image.Image, path: Path | None, file: BinaryIO | None) -> Pho
     if mirrored:
         pixels = cv2.flip(pixels, 1)
     if turns:
-        pixels = cv2.rotate(pixels, (cv2.ROTATE_90_COUNTERCLOCKWISE, cv2.ROTATE_180, cv2.ROTATE_90_CLOCKWISE)[turns - 1])
+        pixels = cv2.rotate(
+            pixels, (cv2.ROTATE_90_COUNTERCLOCKWISE, cv2.ROTATE_180, cv2.ROTATE_90_CLOCKWISE)[turns - 1]
+        )
     return Photo(frozen(pixels), space or SRGB, path)
 
 

@@ -2,7 +2,7 @@
 
 import io
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import cv2
 import numpy as np
@@ -27,6 +27,14 @@ class RgbSpace:
         else:
             linear = color.decode(to_unit(pixels), self.curve)
         return linear if self.icc is None else cv2.transform(linear, self.to_srgb)
+
+    @cached_property
+    def from_srgb(self) -> Array:
+        return np.linalg.inv(self.to_srgb)
+
+    def encoded(self, linear_srgb: Array) -> Array:
+        """3 x N linear sRGB as this space's values in 0..1."""
+        return color.encode(self.from_srgb @ linear_srgb, self.curve).clip(0, 1)
 
     def srgb8(self, pixels: Array) -> Array:
         """H x W x 3 pixels as 8-bit sRGB, which is what the networks were trained on."""

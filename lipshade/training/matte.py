@@ -32,7 +32,8 @@ class MatteNet(nn.Module):
         for stage in self.down:
             skips.append(x := stage(x))
         # Whether there are lips at all is a question about the whole crop.
-        x = x + self.middle(x + self.context(functional.adaptive_avg_pool2d(x, 1)))
+        context = self.context(functional.adaptive_avg_pool2d(x, 1))
+        x = x + self.middle(x + functional.interpolate(context, x.shape[2:]))  # OpenCV cannot broadcast this sum
         for level in reversed(range(len(self.up))):
             coarse = functional.interpolate(self.narrow[level](x), scale_factor=2, mode="bilinear")
             x = self.up[level](coarse + skips[level])

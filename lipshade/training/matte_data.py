@@ -94,7 +94,9 @@ def _photograph(rng: Generator, drawing: mouths.Drawing, shrink: float) -> None:
     if rng.random() < 0.6:
         field = smooth_noise(rng, (*picture.shape[:2], 1), int(rng.integers(2, 5)))
         picture = picture * np.exp(rng.uniform(0, 0.25) * np.tanh(field * rng.choice([1, 1, 8]).item()))
-    picture = saturate(picture ** float(np.exp(rng.normal(0, 0.15))), 0 if rng.random() < 0.06 else rng.uniform(0.6, 1.4))
+    picture = saturate(
+        picture ** float(np.exp(rng.normal(0, 0.15))), 0 if rng.random() < 0.06 else rng.uniform(0.6, 1.4)
+    )
     gain = np.exp(rng.normal(-0.1, 0.25) + rng.normal(0, 0.5 if rng.random() < 0.1 else 0.05, 3))
     drawing.picture = degrade(rng, picture * np.float32(gain * (0.3 if rng.random() < 0.05 else 1)), shrink)
     if rng.random() < 0.04:

@@ -48,7 +48,9 @@ def open_mouth(rng: Generator, drawing: Drawing, curves: Array, donor: Array, do
     line = midline(curves, x.size)
     top = line - height * rng.uniform(0, 0.45)
     thinning = rng.uniform(1, 1.5)
-    drawing.remap(x, line + thinning * np.minimum(y - top, 0) + rng.uniform(1, thinning) * np.maximum(y - top - height, 0))
+    drawing.remap(
+        x, line + thinning * np.minimum(y - top, 0) + rng.uniform(1, thinning) * np.maximum(y - top - height, 0)
+    )
     knots = np.linspace(0.1, 0.9, 9)
     columns = lerp(donor_curves[1, 0, 0], donor_curves[1, -1, 0], knots)
     edges = (np.interp(columns, np.maximum.accumulate(edge[:, 0]), edge[:, 1]) for edge in donor_curves[1:3])
@@ -101,8 +103,12 @@ def add_tongue(rng: Generator, drawing: Drawing, curves: Array) -> None:
     radius = np.sqrt(side**2 + ((y - start) / max(end - start, 3)).clip(0) ** 4)
     roof = np.maximum(start + 4 * side**2, np.interp(x, np.maximum.accumulate(curves[1, :, 0]), curves[1, :, 1]))
     coverage = np.float32(((1 - radius) * half_width).clip(0, 1) * (y - roof).clip(0, 1))
-    shade = (0.3 + 0.7 * ((y - start) / rng.uniform(4, 18)).clip(0, 1)) * (1 - rng.uniform(0.1, 0.4) * radius.clip(0, 1) ** 4)
-    shade = shade * (1 - rng.uniform(0, 0.2) * np.exp(-((side * 7) ** 2))) * (1 + 0.04 * smooth_noise(rng, shade.shape, 60))
+    shade = (0.3 + 0.7 * ((y - start) / rng.uniform(4, 18)).clip(0, 1)) * (
+        1 - rng.uniform(0.1, 0.4) * radius.clip(0, 1) ** 4
+    )
+    shade = (
+        shade * (1 - rng.uniform(0, 0.2) * np.exp(-((side * 7) ** 2))) * (1 + 0.04 * smooth_noise(rng, shade.shape, 60))
+    )
     colour = drawing.lip_colour() * rng.uniform(0.85, 1.25) * rng.normal([1, 1.03, 1.08], 0.04)
     drawing.picture *= 1 - rng.uniform(0.2, 0.6) * cv2.blur(coverage, (5, 5))[..., None]
     drawing.cover(coverage, np.float32(shade[..., None] * colour))

@@ -26,7 +26,9 @@ def scrap(rng: Generator, head: Array, shape: tuple[int, ...], skin: bool = Fals
 def plain(rng: Generator, shape: tuple[int, ...]) -> Array:
     """One colour, unevenly lit."""
     colour = rng.uniform(0, 1, 3) if rng.random() < 0.6 else rng.uniform(0, 1) + rng.normal(0, 0.03, 3)
-    return np.float32(colour) * (1 + rng.uniform(0, 0.15) * smooth_noise(rng, (*shape[:2], 1), int(rng.integers(2, 12))))
+    return np.float32(colour) * (
+        1 + rng.uniform(0, 0.15) * smooth_noise(rng, (*shape[:2], 1), int(rng.integers(2, 12)))
+    )
 
 
 def _stroke(shape: tuple[int, ...], start: Array, end: Array, width: float) -> Array:

@@ -10,16 +10,17 @@ from tqdm import tqdm
 from ..arrays import Array, from_unit
 from ..errors import LipshadeError
 from ..face.detect import detect_faces, landmarks_of, whole_photo
+from ..face.exposure import head_affine
 from ..face.matte import mouth_affine
-from ..face.topology import face_height, face_roll, lip_curves, upright_bounds
+from ..face.topology import lip_curves
 from ..files import atomic_write
-from ..photos.photo import similarity, transform
+from ..photos.photo import transform
 from ..photos.read import read_photo
 from .index import Entry
 from .labels import lips_from_landmarks
 
 MOUTH_SIZE = (192, 160)
-HEAD_SIZE = (160, 160)
+HEAD_SIZE, HEAD_SPAN = (160, 160), 1.5
 
 
 @dataclass(frozen=True)
@@ -70,8 +71,7 @@ def _crops(number: int, entry: Entry) -> tuple[Array | float, ...] | None:
         lips = mask.view(affine, MOUTH_SIZE)[..., 0]
     else:
         lips = from_unit(lips_from_landmarks(mouth, curves))
-    roll = face_roll(landmarks)
-    to_head = similarity(upright_bounds(landmarks, roll)[0], 1.5 * face_height(landmarks), roll, HEAD_SIZE)
+    to_head = head_affine(landmarks, HEAD_SIZE, HEAD_SPAN)
     in_head = np.column_stack([transform(landmarks, to_head), landmarks[:, 2] * np.hypot(*to_head[0, :2])])
     detail = 1 / np.hypot(*affine[0, :2])
     return number, mouth, curves, lips, detail, found[0].side_on, photo.view(to_head, HEAD_SIZE), np.float32(in_head)

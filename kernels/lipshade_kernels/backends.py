@@ -1,0 +1,50 @@
+"""Which of CUDA, LLVM and NumPy runs the shader."""
+
+import os
+from functools import cache
+
+NAMES = ("cuda", "llvm", "numpy")
+"""In order of preference."""
+
+_REMEDIES = {
+    "cuda": "needs an NVIDIA GPU and its driver",
+    "llvm": "needs LLVM 15 or later: apt install libllvm19, brew install llvm, or LLVM's Windows installer",
+}
+_chosen: str | None = None
+
+
+class BackendError(Exception):
+    """The back end that was asked for cannot run here."""
+
+
+@cache
+def problem(name: str) -> str | None:
+    """Why the back end cannot run here, or None if it can."""
+    if name == "numpy":
+        return None
+    try:
+        import drjit as dr
+    except (ImportError, RuntimeError) as error:
+        return f"needs Dr.Jit, which does not load ({' '.join(str(error).split())})"
+    # Making an array on a missing back end kills the process, so ask first.
+    return None if dr.has_backend(getattr(dr.JitBackend, name.upper())) else _REMEDIES[name]
+
+
+def _resolve(name: str) -> str:
+    if name == "auto":
+        return next(name for name in NAMES if problem(name) is None)
+    if name not in NAMES:
+        raise BackendError(f"unknown back end {name!r}; choose from auto, {', '.join(NAMES)}")
+    if reason := problem(name):
+        raise BackendError(f"the {name} back end {reason}")
+    return name
+
+
+def choose(name: str) -> None:
+    global _chosen
+    _chosen = _resolve(name)
+
+
+def current() -> str:
+    """The back end given to `choose`, else the one in LIPSHADE_BACKEND, else the fastest that works."""
+    return _chosen or _resolve(os.environ.get("LIPSHADE_BACKEND", "").strip().lower() or "auto")

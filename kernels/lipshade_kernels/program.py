@@ -1,0 +1,44 @@
+"""Runs the shader over a set of pixels, on any back end. Everything here is rows of float32."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .records import Floats
+from .shader import Features, shade_columns
+
+if TYPE_CHECKING:
+    from .jit import Uploaded
+
+_NUMPY_BLOCK = 16384  # pixels at a time, so that temporaries stay in cache
+
+
+class Program:
+    """The shader bound to fixed pixels, which are uploaded once per back end."""
+
+    def __init__(self, surface: Floats) -> None:
+        """`surface` has one row per float of a `Surface`, and one column per pixel."""
+        self.surface, self.size = surface, surface.shape[1]
+        self._uploaded: dict[str, Uploaded] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Program, (self.surface,)
+
+    def uploaded(self, backend: str) -> "Uploaded":
+        if backend not in self._uploaded:
+            from .jit import Uploaded
+
+            self._uploaded[backend] = Uploaded(backend, self.surface)
+        return self._uploaded[backend]
+
+    def __call__(self, backend: str, materials: Floats, scene: Floats, features: Features) -> Floats:
+        """3 x materials x pixels, from one flattened `Material` per row."""
+        if backend != "numpy":
+            return self.uploaded(backend).shade(materials, scene, features)
+        result = np.empty((3, len(materials), self.size), np.float32)
+        for start in range(0, self.size, _NUMPY_BLOCK):
+            block = slice(start, start + _NUMPY_BLOCK)
+            for n, material in enumerate(materials):
+                columns = list(self.surface[:, block]), list(material[:, None]), list(scene[:, None])
+                result[:, n, block] = shade_columns(*columns, features)
+        return result

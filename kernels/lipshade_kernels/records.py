@@ -1,0 +1,105 @@
+"""What the shader reads, and how each record is laid out as a row of floats."""
+
+from collections.abc import Iterator
+from typing import Annotated, NamedTuple, TypeVar, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import ops
+from .ops import Array
+
+Floats = NDArray[np.float32]
+Triple = Annotated[Array, 3]
+"""A colour or a vector."""
+
+
+class Surface(NamedTuple):
+    """One pixel of the lips. Colours are linear sRGB under white light, unless said otherwise."""
+
+    photo: Triple
+    """As stored, in 0..1 in the picture's own space."""
+    bare: Triple
+    """The same, with any lipstick already worn taken off."""
+    grain: Triple
+    """The photo's colour noise, in the same units."""
+    albedo: Triple
+    normal: Triple
+    crease: Triple
+    """What the creases add to `normal`."""
+    matte: Array
+    shading: Array
+    """What the lights and `normal` leave unexplained: shadows, creases and the line between the lips."""
+    highlight: Array
+    """The bare lip's own shine, per unit of `shading`."""
+    spread: Array
+    """The variance of the normals that blur into this pixel."""
+    rim: Array
+    """1 where a liner goes."""
+    middle: Array
+    """1 where an ombré has its second colour."""
+    flake_x: Array
+    """The tilt of the shimmer flake here, and next the share of the pixel that it covers."""
+    flake_y: Array
+    flake: Array
+
+
+class Material(NamedTuple):
+    """Colours are encoded sRGB in 0..1. Each `has_` is 1 if that colour was given, else 0."""
+
+    color: Triple
+    liner: Triple
+    center: Triple
+    has_color: Array
+    has_liner: Array
+    has_center: Array
+    roughness: Array
+    opacity: Array
+    metallic: Array
+    coat: Array
+    shimmer: Array
+
+
+class Lamp(NamedTuple):
+    """A distant disc of light. A white surface that faces it shows `color`."""
+
+    direction: Triple
+    color: Triple
+    radius: Array
+
+
+class Stage(NamedTuple):
+    """The even light, the gain on all light, and the picture's RGB space."""
+
+    ambient: Triple
+    gain: Triple
+    red: Triple
+    """The rows of the matrix from linear sRGB to the picture's linear RGB."""
+    green: Triple
+    blue: Triple
+    gamma: Array
+    offset: Array
+    slope: Array
+    knee: Array
+
+
+Record = TypeVar("Record", Surface, Material, Lamp, Stage)
+_IS_TRIPLE = {
+    kind: [3 in get_args(hint) for hint in kind.__annotations__.values()] for kind in (Surface, Material, Lamp, Stage)
+}
+
+
+def width(kind: type[Record]) -> int:
+    return sum(3 if triple else 1 for triple in _IS_TRIPLE[kind])
+
+
+def flatten(record: Record) -> list[Array]:
+    return [x for field, triple in zip(record, _IS_TRIPLE[type(record)]) for x in (field if triple else (field,))]
+
+
+def unflatten(kind: type[Record], values: Iterator[Array]) -> Record:
+    """Takes the next `width(kind)` of `values`."""
+    fields = [
+        ops.vector(next(values), next(values), next(values)) if triple else next(values) for triple in _IS_TRIPLE[kind]
+    ]
+    return kind(*fields)

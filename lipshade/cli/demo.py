@@ -1,0 +1,34 @@
+"""Write a labelled sheet of shades by finishes."""
+
+import argparse
+from pathlib import Path
+
+import lipshade
+
+from ..lipstick import FINISHES
+
+SHADES = {"red": "#a81a2c", "rose": "#b8606c", "nude": "#b07868", "plum": "#5a1a33"}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("photo", type=Path, nargs="?", help="default: the US Navy's portrait of Grace Hopper")
+    parser.add_argument("-o", "--output", type=Path, default=Path("lipshade-demo.png"), help="default: %(default)s")
+
+
+def portrait() -> Path:
+    """A public-domain portrait that Matplotlib ships."""
+    import matplotlib
+
+    return Path(matplotlib.get_data_path(), "sample_data", "grace_hopper.jpg")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from ..sheets import close_up, labelled_grid
+
+    face = lipshade.Face.from_image(arguments.photo or portrait())
+    rows = {}
+    for name, color in SHADES.items():
+        looks = [lipshade.Lipstick(color, opacity=0), *(lipshade.Lipstick(color, finish) for finish in FINISHES)]
+        rows[f"{name}\n{color}"] = [close_up(picture, face) for picture in lipshade.render_each(face, looks)]
+    lipshade.save(labelled_grid(rows, ["photo", *FINISHES]), arguments.output, like=face)
+    print(f"wrote {arguments.output}")

@@ -1,0 +1,48 @@
+"""Say which back ends and extras work here, and how to get the rest."""
+
+import argparse
+import importlib
+import platform
+from importlib import metadata
+
+import lipshade
+from lipshade_kernels import backends
+
+from ..errors import LipshadeError, extra_remedy
+from .demo import portrait
+
+_EXTRAS = {
+    "heic": ("HEIC photos", ["pillow_heif"]),
+    "torch": ("gradients and training", ["torch", "onnx", "safetensors", "tqdm"]),
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """There are none."""
+
+
+def run(arguments: argparse.Namespace) -> int:
+    print(f"lipshade {metadata.version('lipshade')}, Python {platform.python_version()}, {platform.platform()}")
+    for name in backends.NAMES:
+        _report(f"back end {name}", backends.problem(name))
+    for extra, (purpose, modules) in _EXTRAS.items():
+        _report(f"extra {extra}", None if all(map(_imports, modules)) else f"for {purpose}, {extra_remedy(extra)}")
+    try:
+        lipshade.render(portrait(), {"color": "#b0172a"})
+    except LipshadeError as error:
+        _report("rendering", str(error))
+        return 1
+    _report(f"rendering, on {lipshade.get_backend()}", None)
+    return 0
+
+
+def _imports(module: str) -> bool:
+    try:
+        importlib.import_module(module)
+    except (ImportError, OSError):
+        return False
+    return True
+
+
+def _report(name: str, problem: str | None) -> None:
+    print(f"no   {name}: {problem}" if problem else f"ok   {name}")

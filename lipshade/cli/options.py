@@ -1,0 +1,46 @@
+"""Options that several commands share."""
+
+import argparse
+from pathlib import Path
+
+from .. import stored
+from ..errors import SettingError
+from ..files import read_bytes
+from ..lipstick import COLORS, FINISHES, SCALARS, Lipstick
+
+_HELP = {
+    "color": "hex or a CSS name; 'none' for a clear coat on bare lips",
+    "liner": "colour of a lip liner",
+    "center": "colour of the middle of an ombré",
+    "roughness": "0 is a mirror, 1 is chalk",
+    "opacity": "0.8, or 0.35 if sheer",
+    "metallic": "share of metallic pigment",
+    "coat": "clear gloss on top",
+    "shimmer": "strength of the flakes",
+}
+
+
+def add_lipstick(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("the lipstick", "A finish is a preset; the numbers, all in 0..1, override it.")
+    group.add_argument("--color", "--colour", help=_HELP["color"])
+    group.add_argument("--finish", help=f"{', '.join(FINISHES)} (default: cream)")
+    for name in SCALARS:
+        group.add_argument(f"--{name}", type=float, metavar="X", help=_HELP[name])
+    for name in COLORS[1:]:
+        group.add_argument(f"--{name}", metavar="COLOR", help=_HELP[name])
+    group.add_argument("--lipstick", type=Path, metavar="JSON", help="a saved lipstick, which the others override")
+
+
+def lipstick_from(arguments: argparse.Namespace, base: Lipstick | None = None) -> Lipstick:
+    """The options given, over the saved lipstick or else `base`."""
+    if arguments.lipstick:
+        base = Lipstick.from_dict(stored.parse(read_bytes(arguments.lipstick), f"lipstick {str(arguments.lipstick)!r}"))
+    fields = dict(vars(base)) if base else {}
+    if arguments.finish:
+        fields = {name: value for name, value in fields.items() if name in COLORS}
+    for name in (*COLORS, "finish", *SCALARS):
+        if (value := getattr(arguments, name)) is not None:
+            fields[name] = None if name in COLORS and value.strip().lower() == "none" else value
+    if "color" not in fields:
+        raise SettingError("give the lipstick a colour, such as --color '#b0172a'")
+    return Lipstick(**fields)

@@ -1,0 +1,57 @@
+"""Put a lipstick on a photo."""
+
+import argparse
+from pathlib import Path
+
+import lipshade
+from lipshade_kernels.backends import NAMES
+
+from ..errors import SettingError
+from ..files import read_bytes, refuse_overwriting
+from . import options
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("photo", type=Path)
+    parser.add_argument("-o", "--output", type=Path, required=True, help="JPEG, PNG, WebP, TIFF, AVIF or HEIC")
+    options.add_lipstick(parser)
+    parser.add_argument("--faces", default="largest", help="largest (the default), all, or ranks by size such as 1,3")
+    parser.add_argument(
+        "--light", type=Path, metavar="FILE", help="a saved light or a .hdr map, in place of the estimate"
+    )
+    parser.add_argument("--crop", action="store_true", help="write only the mouth")
+    parser.add_argument("--quality", type=int, default=95, help="for lossy formats, 1..100 (default: 95)")
+    parser.add_argument("--backend", choices=("auto", *NAMES))
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from ..photos.write import format_of
+
+    lipstick, light = options.lipstick_from(arguments), arguments.light and _light(arguments.light)
+    refuse_overwriting(arguments.output, [arguments.photo, arguments.lipstick, arguments.light])
+    format_of(arguments.output)
+    if arguments.backend:
+        lipshade.set_backend(arguments.backend)
+    # The faces, and with them the photo, are let go before the encoder makes its own copy.
+    result = lipshade.render(_faces(arguments.photo, arguments.faces), lipstick, crop=arguments.crop, light=light)
+    lipshade.save(result, arguments.output, quality=arguments.quality)
+
+
+def _light(path: Path) -> "lipshade.Light":
+    return (
+        lipshade.Light.from_envmap(path)
+        if path.suffix.lower() == ".hdr"
+        else lipshade.Light.from_json(read_bytes(path))
+    )
+
+
+def _faces(photo: Path, choice: str) -> "list[lipshade.Face]":
+    if choice == "largest":
+        return [lipshade.Face.from_image(photo)]
+    ranks = [] if choice == "all" else [rank.strip() for rank in choice.split(",")]
+    if not all(rank.isdecimal() and int(rank) > 0 for rank in ranks):
+        raise SettingError(f"--faces takes largest, all, or ranks such as 1,3; not {choice!r}")
+    faces = lipshade.Face.all(photo)
+    if max(map(int, ranks), default=0) > len(faces):
+        raise SettingError(f"--faces {choice}: the photo has only {len(faces)} whose lips show")
+    return [faces[int(rank) - 1] for rank in ranks] or faces

@@ -1,0 +1,43 @@
+"""`render` for attributes or lights that hold torch tensors."""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from lipshade_kernels import autograd, backends
+
+from .arrays import to_unit
+from .backend import get_backend
+from .errors import SettingError
+from .face.face import Box, Face
+from .light import Light
+from .lipstick import Lipstick
+from .uniforms import features_of, material_values, scene_values
+
+
+def paint(faces: list[Face], lipsticks: list[Lipstick], frame: Box, light: Light | None, device: Any) -> Tensor:
+    """Shades x H x W x channels in 0..1. A lipstick whose tensors have a batch axis is that many shades."""
+    photo = faces[0].photo
+    backend = {"cpu": "llvm", "cuda": "cuda"}.get(device.type, "numpy")
+    if get_backend() == "numpy" or backends.problem(backend):
+        backend = "numpy"
+    materials = torch.cat([torch.atleast_2d(_stacked(material_values(item), device)) for item in lipsticks])  # type: ignore[no-untyped-call]
+    picture = torch.from_numpy(to_unit(photo.pixels[frame.slices])).to(device)
+    stack = picture.flatten().repeat(len(materials), 1)
+    for face in faces:
+        scene = _stacked(scene_values(light or face.light, photo.space), device)
+        shaded = autograd.shade(face.program, backend, materials, scene, features_of(lipsticks))
+        places = (
+            torch.from_numpy(face.places_in(frame)).to(device) * picture.shape[2]
+            + torch.arange(3, device=device)[:, None]
+        )
+        stack.index_copy_(1, places.flatten(), shaded.transpose(0, 1).flatten(1))
+    return stack.view(len(materials), *picture.shape)
+
+
+def _stacked(values: list[Any], device: Any) -> Tensor:
+    tensors = [torch.as_tensor(value).to(device, torch.float32) for value in values]
+    if len(sizes := {len(tensor) for tensor in tensors if tensor.ndim} - {1}) > 1:
+        raise SettingError(f"the attributes' batch sizes differ: {sorted(sizes)}; give one size, or single values")
+    return torch.stack(torch.broadcast_tensors(*tensors), -1)  # type: ignore[no-untyped-call]

@@ -1,0 +1,120 @@
+"""A face in a photo, analysed once."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from lipshade_kernels.program import Program
+from lipshade_kernels.records import Surface, unflatten
+
+from ..arrays import Array, frozen
+from ..light import Light
+from ..photos.photo import Photo
+from ..photos.read import Source, read_photo
+from . import search
+from .landmarks import pixel_landmarks
+from .region import mouth_region
+from .surface import analyse_lips
+
+if TYPE_CHECKING:
+    import trimesh
+
+
+class Box(NamedTuple):
+    """Pixel bounds as Pillow's `crop` takes them: `right` and `bottom` lie just outside."""
+
+    left: int
+    top: int
+    right: int
+    bottom: int
+
+    @classmethod
+    def around(cls, boxes: "Iterable[Box]") -> "Box":
+        left, top, right, bottom = zip(*boxes)
+        return cls(min(left), min(top), max(right), max(bottom))
+
+    @property
+    def slices(self) -> tuple[slice, slice]:
+        return slice(self.top, self.bottom), slice(self.left, self.right)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Face:
+    """Immutable, picklable, and safe to share between threads. Make one with `from_image`, `all` or `from_landmarks`."""
+
+    photo: Photo
+    landmarks: Array
+    """MediaPipe's points as x, y and depth, in pixels from the centre of the photo's first one."""
+    light: Light
+    box: Box
+    """Where the crop that `render(..., crop=True)` returns sits in the photo."""
+    pixels: tuple[Array, Array]
+    """The rows and columns, within `box`, that a lipstick may change."""
+    program: Program
+
+    @classmethod
+    def from_image(cls, source: Source) -> "Face":
+        """The largest face in a file, a PIL image or an RGB array."""
+        photo = read_photo(source)
+        return cls._analyse(photo, search.largest_face(photo))
+
+    @classmethod
+    def all(cls, source: Source) -> "list[Face]":
+        """Every face whose lips show, largest first. Refuses a photo that has none."""
+        photo = read_photo(source)
+        return [cls._analyse(photo, found) for found in search.every_face(photo)]
+
+    @classmethod
+    def from_landmarks(cls, image: Source, points: Any) -> "Face":
+        """From MediaPipe's 468 or 478 landmarks on the upright photo: in pixels, or as MediaPipe returns them."""
+        photo = read_photo(image)
+        return cls._analyse(photo, search.sight(photo, pixel_landmarks(points, photo.size)))
+
+    @classmethod
+    def _analyse(cls, photo: Photo, found: search.Sighting) -> "Face":
+        if not found.mouth or not (region := mouth_region(photo, found.landmarks, found.mouth)):
+            raise search.refusal(photo, saw_face=True)
+        lips = analyse_lips(photo, found.landmarks, found.head, region)
+        box = Box(*map(int, (region.columns.start, region.rows.start, region.columns.stop, region.rows.stop)))
+        return cls(
+            photo, found.landmarks, lips.light, box, np.divmod(lips.pixels, box.right - box.left), Program(lips.surface)
+        )
+
+    def __post_init__(self) -> None:
+        for array in (self.photo.pixels, self.landmarks, *self.pixels, self.program.surface):
+            frozen(array)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Face, tuple(getattr(self, field.name) for field in fields(self))
+
+    def __repr__(self) -> str:
+        return f"<Face with lips in {self.box} of a {self.photo.size[0]} x {self.photo.size[1]} photo>"
+
+    @property
+    def surface(self) -> Surface:
+        """Each of `pixels`, split into albedo, shading, highlight, normal and the rest of what the shader reads."""
+        return unflatten(Surface, iter(self.program.surface))
+
+    def places_in(self, frame: Box) -> Array:
+        """`pixels` as flat indices into a picture of `frame`."""
+        rows, columns = self.pixels
+        return (rows + (self.box.top - frame.top)) * (frame.right - frame.left) + (
+            columns + (self.box.left - frame.left)
+        )
+
+    @cached_property
+    def matte(self) -> Array:
+        """H x W float32: how much of each pixel is visible lip."""
+        matte = np.zeros(self.photo.pixels.shape[:2], np.float32)
+        matte[self.box.slices][self.pixels] = self.surface.matte
+        return frozen(matte)
+
+    @cached_property
+    def mesh(self) -> "trimesh.Trimesh":
+        """The face in camera axes and pixels, refined and rounded at the lips, with UVs into the photo."""
+        from .mesh import face_mesh
+
+        return face_mesh(self.landmarks, self.photo.size)

@@ -1,0 +1,87 @@
+"""The face's triangles and normals, and a mesh of it that is refined at the lips."""
+
+from functools import cache
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..arrays import Array
+from .relief import camera_points, head_axes
+from .topology import LANDMARKS, LIP_CURVES, lip_curves
+
+if TYPE_CHECKING:
+    import trimesh
+
+_LIP_SUBDIVISIONS = 3
+_ROUNDNESS = 0.14  # how far a lip bulges from the landmarks' surface, as a share of its height
+
+
+@cache
+def triangles() -> Array:
+    """852 x 3, anticlockwise from the front, with the eyes and mouth open. MediaPipe lists each one's edges in turn."""
+    from mediapipe.tasks.python.vision.face_landmarker import FaceLandmarksConnections
+
+    return np.array([edge.start for edge in FaceLandmarksConnections.FACE_LANDMARKS_TESSELATION]).reshape(-1, 3)
+
+
+def vertex_normals(landmarks: Array) -> Array:
+    """468 x 3, in camera axes, weighted by area."""
+    a, b, c = camera_points(landmarks)[triangles().T]
+    faces = np.cross(b - a, c - a).repeat(3, axis=0)
+    sums = np.column_stack([np.bincount(triangles().ravel(), axis, LANDMARKS) for axis in faces.T])
+    return sums / (np.linalg.norm(sums, axis=1, keepdims=True) + 1e-9)
+
+
+def face_mesh(landmarks: Array, size: tuple[int, int]) -> "trimesh.Trimesh":
+    """Its vertex attribute "lips" is 1 on the lips and 0 elsewhere."""
+    import trimesh
+
+    vertices, faces = camera_points(landmarks[:LANDMARKS]), triangles()
+    on_lips = _lip_vertices(faces)
+    for _ in range(_LIP_SUBDIVISIONS):
+        vertices, faces, on_lips = _refine(vertices, faces, on_lips)
+    # Only depth changes, so every vertex stays on its own pixel of the photo.
+    vertices[on_lips, 2] += (
+        _bulge(vertices[on_lips], camera_points(lip_curves(landmarks, 8))) * head_axes(landmarks)[2, 2]
+    )
+    uv = (vertices[:, :2] + [0.5, -0.5]) / size + [0, 1]
+    visual, attributes = trimesh.visual.TextureVisuals(uv), {"lips": on_lips.astype(np.float32)}
+    return trimesh.Trimesh(vertices, faces, visual=visual, vertex_attributes=attributes, process=False)
+
+
+def _lip_vertices(faces: Array) -> Array:
+    """Everything that can be reached from the mouth's opening without crossing the outer edge, and that edge."""
+    found, edge = np.zeros((2, LANDMARKS), bool)
+    found[LIP_CURVES[1:3]] = edge[LIP_CURVES[::3]] = True
+    for _ in range(4):  # rings of vertices between the two
+        found[faces[(found & ~edge)[faces].any(1)]] = True
+    return found
+
+
+def _refine(vertices: Array, faces: Array, on_lips: Array) -> tuple[Array, Array, Array]:
+    """Halves every edge on the lips. A neighbouring triangle is cut in two, since trimesh's own would leave a crack."""
+    middles: dict[tuple[int, int], int] = {}
+
+    def middle(a: int, b: int) -> int:
+        return middles.setdefault((min(a, b), max(a, b)), len(vertices) + len(middles))
+
+    refined = []
+    for face, flags in zip(faces.tolist(), on_lips[faces].tolist()):
+        if sum(flags) == 3:
+            a, b, c = face
+            ab, bc, ca = middle(a, b), middle(b, c), middle(c, a)
+            refined += [(a, ab, ca), (ab, b, bc), (ca, bc, c), (ab, bc, ca)]
+        elif sum(flags) == 2:
+            a, b, c = (face * 2)[flags.index(False) :][:3]
+            refined += [(a, b, middle(b, c)), (a, middle(b, c), c)]
+        else:
+            refined.append(face)
+    added = vertices[np.array(list(middles))].mean(1)
+    return np.vstack([vertices, added]), np.array(refined), np.append(on_lips, np.ones(len(added), bool))
+
+
+def _bulge(points: Array, curves: Array) -> Array:
+    """A parabola across each lip, zero on its two edges."""
+    top, upper, lower, bottom = (np.linalg.norm(points[:, None] - curve, axis=2).min(1) for curve in curves)
+    outer, inner = np.minimum(top, bottom), np.where(top < bottom, upper, lower)
+    return 4 * _ROUNDNESS * outer * inner / (outer + inner + 1e-6)

@@ -1,0 +1,120 @@
+"""Finding faces however they are turned and however small, and telling whether their lips show."""
+
+from collections.abc import Iterator
+from itertools import product
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from ..arrays import Array
+from ..errors import LipshadeError, LipsHiddenError, NoFaceError
+from ..photos.photo import Photo
+from .detect import Detection, Window, detect_faces, landmarks_in, landmarks_of, whole_photo, window_around
+from .exposure import Head, read_head
+from .matte import Mouth, read_mouth, read_profile
+from .topology import face_height
+
+_SMALLEST_FACE = 16  # pixels
+_TURNS = (np.pi / 2, -np.pi / 2, np.pi)
+_Look = tuple[Window, Literal["near", "far"]]
+
+
+class Sighting(NamedTuple):
+    landmarks: Array
+    head: Head
+    mouth: Mouth | None
+    """None if the lips are hidden."""
+
+    def covers(self, point: Array) -> bool:
+        return bool(np.linalg.norm(self.landmarks[:, :2].mean(0) - point) < 0.5 * face_height(self.landmarks))
+
+
+def sight(photo: Photo, landmarks: Array) -> Sighting:
+    return Sighting(landmarks, read_head(photo, landmarks), read_mouth(photo, landmarks))
+
+
+def largest_face(photo: Photo) -> Sighting:
+    """Looks the usual way first, and further only while nothing is found."""
+    hidden: Sighting | None = None
+    for look in (*_upright(photo), *_turned(photo), *_tiles(photo, 0.0), *_turned_tiles(photo)):
+        if hidden and look[0].side < max(photo.size):
+            break
+        for detection in detect_faces(photo, *look):
+            # A hidden mouth gets a second look, in case the face is upside down; nobody else is painted instead.
+            if hidden and not hidden.covers(detection.window.centre):
+                continue
+            if not (found := _examine(photo, detection, look)):
+                continue
+            if found.mouth and (not hidden or found.head.plausibility > hidden.head.plausibility + 2):
+                return found
+            hidden = hidden or found
+    raise refusal(photo, hidden is not None)
+
+
+def every_face(photo: Photo) -> list[Sighting]:
+    """Those whose lips show, largest first."""
+    faces: list[Sighting] = []
+    for looks in ((*_upright(photo), *_tiles(photo, 0.0), *_turned(photo)), _turned_tiles(photo)):
+        for look in looks:
+            for detection in detect_faces(photo, *look):
+                if any(face.covers(detection.window.centre) for face in faces):
+                    continue
+                found = _examine(photo, detection, look)
+                if found and not any(face.covers(found.landmarks[:, :2].mean(0)) for face in faces):
+                    faces.append(found)
+        if faces:
+            break
+    if not (visible := [face for face in faces if face.mouth]):
+        raise refusal(photo, bool(faces))
+    return sorted(visible, key=lambda face: -face_height(face.landmarks))
+
+
+def refusal(photo: Photo, saw_face: bool) -> LipshadeError:
+    name = repr(photo.path.name) if photo.path else "the photo"
+    if saw_face:
+        return LipsHiddenError(f"the lips in {name} are hidden or out of frame; use a photo that shows them")
+    return NoFaceError(f"no face found in {name}; use a photo that shows the eyes, nose and mouth")
+
+
+def _upright(photo: Photo) -> list[_Look]:
+    whole = whole_photo(photo)
+    return [(whole, "near"), (whole, "far"), (whole._replace(side=1.7 * whole.side), "near")]
+
+
+def _turned(photo: Photo) -> list[_Look]:
+    return [(whole_photo(photo, roll), "near") for roll in _TURNS] + [
+        (whole_photo(photo, roll), "far") for roll in _TURNS
+    ]
+
+
+def _tiles(photo: Photo, roll: float, shares: tuple[float, ...] = (0.4, 0.15)) -> Iterator[_Look]:
+    """The far detector sees faces down to about a sixteenth of its window."""
+    for side in (share * max(photo.size) for share in shares):
+        if side > 8 * _SMALLEST_FACE:
+            counts = [int(np.ceil(max(length - side, 0) / (0.8 * side))) + 1 for length in photo.size]
+            axes = [np.linspace(min(side, length) / 2, length - side / 2, n) for length, n in zip(photo.size, counts)]
+            yield from ((Window(np.array(centre), side, roll), "far") for centre in product(*axes))
+
+
+def _turned_tiles(photo: Photo) -> list[_Look]:
+    return [look for roll in _TURNS for look in _tiles(photo, roll, (0.4,))]
+
+
+def _examine(photo: Photo, detection: Detection, look: _Look) -> Sighting | None:
+    """None unless the detector, the landmark model and the exposure network all take it for a face."""
+    usual = look[1] == "near" and look[0].roll == 0
+    if detection.window.side < 1.5 * _SMALLEST_FACE or (detection.score < 0.5 and not usual):
+        return None
+    if (landmarks := landmarks_of(photo, detection)) is None:
+        return None
+    if not detection.side_on and (not usual or abs(detection.window.roll) > 0.5):
+        # These boxes are looser, and the landmarks are better for a second pass.
+        closer = landmarks_in(photo, window_around(landmarks))
+        landmarks = landmarks if closer is None else closer
+    head = read_head(photo, landmarks)
+    if head.plausibility < (-1 if usual else 1):
+        return None
+    if detection.side_on:
+        landmarks, mouth = read_profile(photo, landmarks, detection.mouth)
+        return Sighting(landmarks, head, mouth)
+    return Sighting(landmarks, head, read_mouth(photo, landmarks))

@@ -1,0 +1,82 @@
+"""Everything that the shader needs of one face, as rows over the pixels that a lipstick may change."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from lipshade_kernels import color
+from lipshade_kernels.ops import lerp, normalize, smoothstep
+from lipshade_kernels.records import Lamp, Surface, flatten
+from lipshade_kernels.shader import irradiance
+
+from ..arrays import Array, to_unit
+from ..light import Light
+from ..photos.photo import Photo, transform
+from ..photos.spaces import SRGB
+from . import relief
+from .bare import Bared, take_off
+from .exposure import Head
+from .filters import blur, gradient, quantile
+from .intrinsics import split
+from .lighting import estimate_light
+from .region import Region
+from .topology import skin_colour
+
+
+class Lips(NamedTuple):
+    pixels: Array
+    """Flat indices into the region's box."""
+    surface: Array
+    """A flattened `Surface`, with a column for each of `pixels`."""
+    light: Light
+
+
+def analyse_lips(photo: Photo, landmarks: Array, head: Head, region: Region) -> Lips:
+    parts = split(region, head.illuminant)
+    skin = skin_colour(SRGB.linear_srgb(head.crop), transform(landmarks, head.affine)) / head.illuminant
+    bared = take_off(region, parts, skin, head.illuminant) or Bared(region.linear, parts.albedo, region.matte)
+    pixels = np.flatnonzero((bared.matte > 0.002) | (bared.linear[1] != region.linear[1]))
+
+    def picked(field: Array) -> Array:
+        return field.reshape(*field.shape[:-2], -1).take(pixels, axis=-1)
+
+    along, across, shading, matte = map(picked, (region.along, region.across, parts.shading, bared.matte))
+    axes = relief.head_axes(landmarks)
+    normal = relief.round_normals(along, across, axes)
+    light = estimate_light(head, landmarks, axes, normal, picked(parts.highlight))
+    lamps = [
+        Lamp(*(np.array(x, np.float32)[..., None] for x in lamp))
+        for lamp in zip(light.directions, light.colors, light.radii)
+    ]
+
+    # Where the photo shines, the lip must face halfway to the light, whatever its idealised shape says.
+    evidence = picked(blur(parts.highlight, max(0.35 * region.unit, 0.5)))
+    evidence = smoothstep(0.15, 1.0, evidence / (quantile(evidence, 0.985) + 0.01))
+    normal = normalize(lerp(normal, normalize(lamps[0].direction + np.float32([[0], [0], [1]])), 0.45 * evidence))
+    crease = picked(relief.crease_slopes(region, parts.relief)) * (1 - 0.5 * evidence)
+
+    # The lips turn into the mouth and into its corners, where less of the sky reaches a lipstick than skin suggests.
+    tucked = (1 - 0.3 * smoothstep(0.22, 0.0, np.abs(across))) * (1 - 0.3 * smoothstep(0.55, 1.0, np.abs(along)))
+    shading = shading * tucked * (1 - 0.12 * smoothstep(0.6, 1.0, np.abs(across)))
+    lit = color.luminance(irradiance(normal, lamps, np.array(light.ambient, np.float32)[:, None])) / 0.96
+    # The normal turns by about 1.5 radians from one edge of a lip to the other.
+    turn = 1.5 * max(region.softness, 0.4) * picked(np.hypot(*gradient(region.across)))
+    stored = to_unit(photo.pixels[region.rows, region.columns, :3]).transpose(2, 0, 1)
+    chroma = stored - stored.mean(0)
+    grain = picked(chroma - np.stack([blur(plane, 0.9) for plane in chroma])).clip(-0.03, 0.03) * picked(region.core)
+    surface = Surface(
+        photo=picked(stored),
+        bare=picked(stored) if bared.linear is region.linear else photo.space.encoded(picked(bared.linear)),
+        grain=grain,
+        albedo=picked(bared.albedo),
+        normal=normal,
+        crease=np.vstack([crease, np.zeros_like(matte)]),
+        matte=matte,
+        shading=shading / lit,
+        highlight=picked(parts.highlight) / np.maximum(shading, 0.3),
+        spread=0.0002 + 0.12 * np.minimum(turn, 0.4) ** 2,
+        rim=smoothstep(0.62, 0.88, np.maximum(np.abs(across), np.abs(along) ** 4)),
+        middle=smoothstep(0.95, 0.2, np.hypot(along * 1.05, across * 1.15)),
+        **dict(zip(("flake_x", "flake_y", "flake"), picked(relief.flakes(region)))),
+    )
+    return Lips(pixels, np.array(flatten(surface), np.float32), light)

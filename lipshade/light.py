@@ -1,0 +1,129 @@
+"""The light on a face, in linear RGB and camera axes: x right, y up, z toward the viewer."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+
+from lipshade_scenes.rigs import lamps_from_envmap
+
+from . import stored
+from .arrays import Array
+from .errors import PhotoError, SettingError
+from .files import PathLike
+from .tensors import is_tensor
+
+FORMAT_VERSION = 1
+MAX_LAMPS = 32
+_ENVMAP_SIZE = (128, 64)
+
+
+@dataclass(frozen=True)
+class Light:
+    """Distant lamps and even ambient light, all multiplied by `exposure * cast`.
+
+    Intensities are what a white surface shows, facing the lamp. `Light()` is the even white light under which a
+    lipstick shows its `color`. Any field may be a torch tensor; other values are read back as tuples of floats.
+    """
+
+    directions: Any = ()
+    """Toward each lamp: N x 3, of any length."""
+    colors: Any = 1.0
+    """N x 3, or one grey level per lamp, or one for all."""
+    radii: Any = 0.15
+    """Each lamp's angular radius, in radians. A larger lamp gives a wider, dimmer highlight."""
+    ambient: Any = None
+    """RGB or a grey level. 1 if there are no lamps, else 0."""
+    exposure: Any = 1.0
+    cast: Any = 1.0
+
+    def __post_init__(self) -> None:
+        directions = _numbers("directions", self.directions)
+        count = directions.size // 3
+        if count > MAX_LAMPS:
+            raise SettingError(f"a light has at most {MAX_LAMPS} lamps, not {count}; put the rest in ambient")
+        if self.ambient is None:
+            object.__setattr__(self, "ambient", 0.0 if count else 1.0)
+        for name, shape in zip(self.__dataclass_fields__, [(count, 3), (count, 3), (count,), (3,), (), (3,)]):
+            given = getattr(self, name)
+            values = _numbers(name, given)
+            laid = (
+                shape
+                if name == "directions"
+                else (count, 1)
+                if name == "colors" and values.shape == (count,)
+                else values.shape
+            )
+            try:
+                values = np.broadcast_to(values.reshape(laid), shape)
+            except ValueError:
+                raise SettingError(f"the light's {name} must have shape {shape}, not {values.shape}") from None
+            if name == "directions" and not values.any(axis=1).all():
+                raise SettingError("a lamp's direction cannot be zero; (0, 0, 1) is from the camera")
+            if name != "directions" and (values < 0).any():
+                raise SettingError(f"the light's {name} cannot be negative")
+            if name == "radii" and (values > math.pi / 2).any():
+                raise SettingError("the light's radii are in radians, up to pi / 2")
+            full = given.reshape(laid).expand(shape) if is_tensor(given) else _tuples(values.tolist())
+            object.__setattr__(self, name, full)
+
+    @classmethod
+    def from_envmap(cls, source: PathLike | Array, lamps: int = 6, exposure: float | None = None) -> "Light":
+        """From a latitude-longitude map: a Radiance .hdr file, or linear H x W x 3 floats.
+
+        The middle of the map is behind the camera. By default the exposure is the one at which a white surface
+        facing the camera shows white.
+        """
+        found, ambient = lamps_from_envmap(_read_envmap(source), lamps)
+        if exposure is None:
+            frontal = ambient + sum(lamp.color * max(lamp.direction[2], 0) for lamp in found)
+            exposure = 1 / max(float(frontal.mean()), 1e-9)
+        directions, colors, radii = ([lamp[field] for lamp in found] for field in range(3))
+        # The shader expects lights near 1, with the exposure as the photo's own.
+        return cls(directions, np.reshape(colors, (-1, 3)) * exposure, radii, ambient * exposure)
+
+    @classmethod
+    def from_dict(cls, fields: Mapping[str, Any]) -> "Light":
+        return cls(**stored.known_fields(fields, cls.__dataclass_fields__, "light", FORMAT_VERSION))
+
+    @classmethod
+    def from_json(cls, text: str | bytes) -> "Light":
+        return cls.from_dict(stored.parse(text, "light"))
+
+    def to_json(self) -> str:
+        fields = {name: _numbers(name, getattr(self, name)).tolist() for name in self.__dataclass_fields__}
+        return stored.dump(fields, FORMAT_VERSION)
+
+
+def _numbers(name: str, value: Any) -> Array:
+    try:
+        values = np.asarray(value.detach().cpu() if is_tensor(value) else value, float)
+    except (TypeError, ValueError, RuntimeError):
+        raise SettingError(f"the light's {name} must be numbers, or one tensor") from None
+    if not np.isfinite(values).all():
+        raise SettingError(f"the light's {name} must be finite")
+    return values
+
+
+def _tuples(values: Any) -> Any:
+    return tuple(map(_tuples, values)) if isinstance(values, list) else values
+
+
+def _read_envmap(source: PathLike | Array) -> Array:
+    if isinstance(source, np.ndarray) or is_tensor(source):
+        radiance = _numbers("environment map", source)
+    else:
+        try:
+            decoded = cv2.imdecode(np.fromfile(Path(source), np.uint8), cv2.IMREAD_UNCHANGED)
+        except (OSError, cv2.error) as error:
+            raise PhotoError(f"cannot read {str(source)!r}: {getattr(error, 'strerror', 'it is empty')}") from error
+        if decoded is None or decoded.dtype.kind != "f":
+            raise PhotoError(f"{str(source)!r} is no environment map; give a Radiance .hdr file")
+        radiance = decoded[..., 2::-1]
+    if radiance.ndim != 3 or radiance.shape[2] != 3 or not radiance.size:
+        raise SettingError(f"an environment map is height x width x 3, not {radiance.shape}")
+    return cv2.resize(np.ascontiguousarray(radiance.clip(0), np.float32), _ENVMAP_SIZE, interpolation=cv2.INTER_AREA)

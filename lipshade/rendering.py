@@ -1,0 +1,120 @@
+"""Putting lipstick on faces."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from .arrays import Array, from_unit
+from .backend import get_backend
+from .errors import LipshadeError, SettingError, unknown_name
+from .face.face import Box, Face
+from .light import Light
+from .lipstick import Attrs, Lipstick, as_lipstick
+from .photos.read import Source
+from .saving import remember_origin
+from .tensors import tensors_in
+from .uniforms import features_of, material_values, scene_values
+
+METHODS = ("analytic",)
+_LANES = 1 << 22  # pixels times shades in one kernel launch, which bounds its memory
+
+Faces: TypeAlias = Face | Sequence[Face] | Source
+
+
+def render(
+    face: Faces,
+    attrs: Attrs | Iterable[Attrs],
+    *,
+    method: str | None = None,
+    crop: bool = False,
+    light: Light | Mapping[str, Any] | None = None,
+) -> Any:
+    """The photo with lipstick on, as an upright RGB(A) array of the photo's size, depth and RGB space.
+
+    `face` is a `Face`, several from one photo, or anything that `Face.from_image` takes. A list of `attrs` gives a
+    stack. With `crop`, only the box around the mouths is returned. `light` replaces the estimate from the photo.
+    If an attribute or the light holds a torch tensor, the result is a float tensor in 0..1, with gradients.
+    """
+    single = isinstance(attrs, Lipstick | Mapping)
+    lipsticks = [as_lipstick(item) for item in _several(attrs)]
+    if not lipsticks:
+        raise SettingError("the list of lipsticks is empty; give at least one")
+    faces, light = _checked(face, method, light)
+    frame = Box.around(item.box for item in faces) if crop else Box(0, 0, *faces[0].photo.size)
+    if tensors := tensors_in([*lipsticks, light] if light else lipsticks):
+        from .differentiable import paint
+
+        stack = paint(faces, lipsticks, frame, light, tensors[0].device)
+        return stack[0] if single and not lipsticks[0].batched else stack
+    return _paint(faces, lipsticks, frame, light)[0 if single else ...]
+
+
+def render_each(
+    face: Faces,
+    attrs: Iterable[Attrs],
+    *,
+    method: str | None = None,
+    crop: bool = False,
+    light: Light | Mapping[str, Any] | None = None,
+) -> Iterator[Any]:
+    """Like `render` for a list, but yields the pictures one by one, so that memory does not grow with the list."""
+    items = _several(attrs)
+    faces, light = _checked(face, method, light)
+    return (render(faces, as_lipstick(item), crop=crop, light=light) for item in items)
+
+
+def _several(attrs: Any) -> Iterable[Attrs]:
+    if isinstance(attrs, Lipstick | Mapping):
+        return [attrs]
+    if isinstance(attrs, str | bytes) or not isinstance(attrs, Iterable):
+        raise SettingError(f"give a Lipstick or a dict such as {{'color': '#b0172a'}}, not {attrs!r}")
+    return attrs
+
+
+def _checked(face: Faces, method: str | None, light: Any) -> tuple[list[Face], Light | None]:
+    if method is not None and method not in METHODS:
+        raise unknown_name("method", method, METHODS)
+    if light is not None and not isinstance(light, Light):
+        light = Light.from_dict(light)
+    if not isinstance(face, list | tuple):
+        return [face if isinstance(face, Face) else Face.from_image(face)], light  # type: ignore[arg-type]
+    if not face or not all(isinstance(item, Face) for item in face):
+        raise SettingError("a list of faces must hold one or more Faces of one photo, as Face.all gives")
+    photo = face[0].photo
+    if not all(item.photo is photo or np.array_equal(item.photo.pixels, photo.pixels) for item in face):
+        raise SettingError("these faces come from different photos; render each photo by itself")
+    return list(face), light
+
+
+def _paint(faces: list[Face], lipsticks: list[Lipstick], frame: Box, light: Light | None) -> Array:
+    photo, backend = faces[0].photo, get_backend()
+    stack = _copies(photo.pixels[frame.slices], len(lipsticks))
+    channels = stack.reshape(len(stack), -1, stack.shape[-1])
+    worn = [n for n, lipstick in enumerate(lipsticks) if lipstick.opacity]
+    for face in faces:
+        scene = np.array(scene_values(light or face.light, photo.space), np.float32)
+        places, step = face.places_in(frame), max(1, _LANES // face.program.size)
+        for start in range(0, len(worn), step):
+            batch = [lipsticks[n] for n in worn[start : start + step]]
+            materials = np.array([material_values(lipstick) for lipstick in batch], np.float32)
+            shaded = face.program(backend, materials, scene, features_of(batch))
+            for channel, values in enumerate(from_unit(shaded, stack.dtype)):
+                for n, row in zip(worn[start : start + step], values):
+                    channels[n, :, channel][places] = row
+    remember_origin(stack, photo)
+    return stack
+
+
+def _copies(pixels: Array, count: int) -> Array:
+    size = count * pixels.nbytes
+    if count > 1 and size > 1 << 28:
+        import psutil
+
+        if size > 0.75 * psutil.virtual_memory().available:
+            raise LipshadeError(
+                f"{count} pictures need {size / 1e9:.1f} GB, more than is free; use render_each, or crop=True"
+            )
+    stack = np.empty((count, *pixels.shape), pixels.dtype)
+    stack[:] = pixels
+    return stack

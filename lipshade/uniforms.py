@@ -1,0 +1,35 @@
+"""Lipsticks and lights, as the rows of numbers that the shader reads."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from lipshade_kernels.records import Lamp, Material, Stage, flatten
+from lipshade_kernels.shader import Features
+
+from .colors import unit_rgb
+from .light import Light
+from .lipstick import COLORS, SCALARS, Lipstick
+from .photos.spaces import RgbSpace
+from .tensors import is_tensor
+
+_HAS = {name: f"has_{name}" for name in COLORS}
+
+
+def material_values(lipstick: Lipstick) -> list[Any]:
+    values = {name: getattr(lipstick, name) for name in SCALARS}
+    for name in COLORS:
+        color = getattr(lipstick, name)
+        values[_HAS[name]] = float(color is not None)
+        values[name] = (0, 0, 0) if color is None else unit_rgb(color) if isinstance(color, str) else color.unbind(-1)
+    return flatten(Material(**values))
+
+
+def scene_values(light: Light, space: RgbSpace) -> list[Any]:
+    gain = [light.exposure * channel for channel in light.cast]
+    values = flatten(Stage(light.ambient, gain, *space.from_srgb.tolist(), *space.curve))
+    return values + [x for lamp in zip(light.directions, light.colors, light.radii) for x in flatten(Lamp(*lamp))]
+
+
+def features_of(lipsticks: Sequence[Lipstick]) -> Features:
+    # A tensor at zero still has a gradient.
+    return Features(*(any(is_tensor(x := getattr(item, name)) or x for item in lipsticks) for name in Features._fields))
