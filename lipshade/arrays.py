@@ -3,7 +3,7 @@
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 Array: TypeAlias = NDArray[Any]
 
@@ -12,6 +12,10 @@ def white_of(dtype: DTypeLike) -> int:
     """The value of full intensity: the largest integer, or 1 for floats."""
     kind = np.dtype(dtype)
     return (1 << 8 * kind.itemsize) - 1 if kind.kind == "u" else 1
+
+
+def floats(values: ArrayLike) -> Array:
+    return np.asarray(values, np.float32)
 
 
 def to_unit(pixels: Array) -> Array:

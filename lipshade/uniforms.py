@@ -26,7 +26,8 @@ def material_values(lipstick: Lipstick) -> list[Any]:
 
 def scene_values(light: Light, space: RgbSpace) -> list[Any]:
     gain = [light.exposure * channel for channel in light.cast]
-    values = flatten(Stage(light.ambient, gain, *space.from_srgb.tolist(), *space.curve))
+    red, green, blue = space.from_srgb.tolist()
+    values = flatten(Stage(light.ambient, gain, red, green, blue, *space.curve))
     return values + [x for lamp in zip(light.directions, light.colors, light.radii) for x in flatten(Lamp(*lamp))]
 
 

@@ -18,7 +18,7 @@ for _op, _torch_op in {
     ops.select: torch.where,
     ops.vector: lambda *xyz: torch.stack(torch.broadcast_tensors(*xyz)),  # type: ignore[no-untyped-call]
 }.items():
-    _op.register(Tensor, _torch_op)  # type: ignore[attr-defined]
+    _op.register(Tensor, _torch_op)  # type: ignore[call-overload]
 
 
 def shade_eagerly(surface: Tensor, materials: Tensor, scene: Tensor, features: Features) -> Tensor:
@@ -38,7 +38,7 @@ def shade(program: Program, backend: str, materials: Tensor, scene: Tensor, feat
     def fused(rows: Any, values: Any) -> Any:
         float_type = type(rows.array)
         surface, size = float_type(program.uploaded(backend).rows), dr.opaque(jit.sibling(rows, "UInt32"), program.size)
-        lanes = dr.zeros(float_type, program.size * len(materials))
+        lanes = dr.arange(type(size), program.size * len(materials))
         shaded = jit.shade_many(surface, size, rows.array, values.array, len(scene), lanes, features)
         dr.eval(shaded)
         return tuple(type(rows)(channel, (len(materials), program.size)) for channel in shaded)

@@ -3,6 +3,8 @@
 import os
 from functools import cache
 
+from .native import import_drjit
+
 NAMES = ("cuda", "llvm", "numpy")
 """In order of preference."""
 
@@ -23,7 +25,7 @@ def problem(name: str) -> str | None:
     if name == "numpy":
         return None
     try:
-        import drjit as dr
+        dr = import_drjit()
     except (ImportError, RuntimeError) as error:
         return f"needs Dr.Jit, which does not load ({' '.join(str(error).split())})"
     # Making an array on a missing back end kills the process, so ask first.

@@ -31,7 +31,7 @@ for _op, _jitted in {
     ops.select: dr.select,
     ops.vector: lambda x, y, z: sibling(x, "Array3f")(x, y, z),
 }.items():
-    _op.register(dr.ArrayBase, _jitted)  # type: ignore[attr-defined]
+    _op.register(dr.ArrayBase, _jitted)  # type: ignore[call-overload]
 
 
 def _scalars(values: Any, count: int) -> list[Any]:
@@ -52,17 +52,18 @@ def shade_one(surface: list[Any], values: Any, count: int, features: Features) -
     return shade_columns(surface, scalars[: width(Material)], scalars[width(Material) :], features)
 
 
-def shade_many(
-    surface: Any, pixels: Any, materials: Any, scene: Any, count: int, lanes: Any, features: Features
-) -> Any:
-    """One lane per material and pixel. `lanes` is any array of that width; `surface` and `materials` are padded rows."""
-    lane = dr.arange(type(pixels), dr.width(lanes))
+def shade_many(surface: Any, pixels: Any, materials: Any, scene: Any, count: int, lane: Any, features: Features) -> Any:
+    """One lane per material and pixel. `surface` and `materials` are padded rows.
+
+    `lane` numbers the lanes. It is an input because a frozen function takes its launch size from the inputs it reads.
+    """
     shade = lane // pixels
     columns = _row(surface, lane - shade * pixels, width(Surface)), _row(materials, shade, width(Material))
     return shade_columns(*columns, _scalars(scene, count), features)
 
 
-_frozen_one, _frozen_many = (dr.freeze(f, warn_after=1000, auto_opaque=False) for f in (shade_one, shade_many))
+_freeze: Any = dr.freeze(warn_after=1000, auto_opaque=False)
+_frozen_one, _frozen_many = _freeze(shade_one), _freeze(shade_many)
 _lock = threading.Lock()  # a frozen function records and replays through state of its own
 
 
@@ -95,7 +96,10 @@ class Uploaded:
                 values = np.concatenate([materials[0], scene])
                 shaded = _frozen_one(self.columns, self._array(values), len(values), features)
             else:
-                size, lanes = dr.opaque(self.types.UInt32, pixels), dr.empty(self.types.Bool, pixels * len(materials))
+                size, lanes = (
+                    dr.opaque(self.types.UInt32, pixels),
+                    dr.arange(self.types.UInt32, pixels * len(materials)),
+                )
                 uniforms = self._array(_padded(materials)), self._array(scene), len(scene)
                 shaded = _frozen_many(self.rows, size, *uniforms, lanes, features)
             return np.array([shaded[channel].numpy() for channel in range(3)]).reshape(3, len(materials), pixels)

@@ -97,6 +97,15 @@ def flatten(record: Record) -> list[Array]:
     return [x for field, triple in zip(record, _IS_TRIPLE[type(record)]) for x in (field if triple else (field,))]
 
 
+def plain_surface(normal: Array, **fields: Array) -> Floats:
+    """Rows for smooth, fully lit and fully covered pixels with these normals (3 x N), but for the `fields` given."""
+    values = dict.fromkeys(Surface._fields, 0.0) | {"normal": normal, "matte": 1.0, "shading": 1.0} | fields
+    shapes = [(3 if triple else 1, normal.shape[1]) for triple in _IS_TRIPLE[Surface]]
+    return np.concatenate(
+        [np.broadcast_to(value, shape) for value, shape in zip(values.values(), shapes)], dtype=np.float32
+    )
+
+
 def unflatten(kind: type[Record], values: Iterator[Array]) -> Record:
     """Takes the next `width(kind)` of `values`."""
     fields = [

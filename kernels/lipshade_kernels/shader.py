@@ -9,7 +9,8 @@ from .brdf import DIELECTRIC_F0
 from .ops import Array
 from .records import Lamp, Material, Stage, Surface, unflatten, width
 
-_BARE_ROUGHNESS, _COAT_ROUGHNESS, _FLAKE_ALPHA = 0.5, 0.06, 0.09
+BARE_ROUGHNESS, COAT_ROUGHNESS = 0.5, 0.06
+_FLAKE_ALPHA = 0.09
 
 
 class Features(NamedTuple):
@@ -77,15 +78,28 @@ def _pigment(surface: Surface, material: Material) -> tuple[Array, Array]:
     return color.decode(pigment / ops.maximum(amount, 1e-4)), amount * material.opacity
 
 
+class Film(NamedTuple):
+    """The lip with the lipstick on it, as a metallic-roughness material."""
+
+    color: Array
+    roughness: Array
+    metallic: Array
+    cover: Array
+    """How far the lipstick's surface replaces the lip's own."""
+
+
+def film_of(surface: Surface, material: Material) -> Film:
+    pigment, opacity = _pigment(surface, material)
+    cover = 1 - brdf.grazing(opacity)  # even a sheer layer gives the lip its own surface
+    roughness = ops.lerp(BARE_ROUGHNESS, material.roughness, cover)
+    return Film(layer.over(pigment, surface.albedo, opacity), roughness, material.metallic * cover, cover)
+
+
 def radiance(
     surface: Surface, material: Material, lamps: Sequence[Lamp], ambient: Array, features: Features
 ) -> tuple[Array, Array]:
     """The light that leaves the lipstick, less the veil that a camera takes out; and how much of the lip it hides."""
-    pigment, opacity = _pigment(surface, material)
-    film = 1 - brdf.grazing(opacity)  # even a sheer layer gives the lip its own surface
-    roughness = ops.lerp(_BARE_ROUGHNESS, material.roughness, film)
-    metallic = material.metallic * film
-    shade = layer.over(pigment, surface.albedo, opacity)
+    shade, roughness, metallic, film = film_of(surface, material)
     # A shade is what the camera shows under even light, veil and tone curve included, so those are taken back out.
     base = color.undo_toe(color.undo_shoulder(ops.minimum(shade, 0.96)))
     albedo = (base - DIELECTRIC_F0) * ((1 - metallic) / (1 - DIELECTRIC_F0))
@@ -104,7 +118,7 @@ def radiance(
         )
     if features.coat:
         level = ops.normalize(surface.normal + surface.crease * 0.45)
-        glaze = reflection(level, _COAT_ROUGHNESS, surface.spread, DIELECTRIC_F0, lamps, ambient)
+        glaze = reflection(level, COAT_ROUGHNESS, surface.spread, DIELECTRIC_F0, lamps, ambient)
         # The coat has the film's refractive index, so the film's own dielectric reflection goes where it is coated.
         under = ops.maximum(metallic, material.shimmer * film)
         shine = shine * (1 - material.coat * 0.75 * (1 - under)) + glaze * material.coat

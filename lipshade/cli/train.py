@@ -19,8 +19,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from ..training.index import read_index
 
-    if arguments.seed < 0 or (arguments.steps is not None and arguments.steps < 1):
-        raise SettingError("--steps must be 1 or more, and --seed 0 or more")
+    if not 0 <= arguments.seed < 2**31 or (arguments.steps is not None and arguments.steps < 1):
+        raise SettingError("--steps must be 1 or more, and --seed in 0..2147483647")
     entries = read_index(arguments.index)
     loop, samples, network = (
         import_extra(f"lipshade.training.{name}", "torch", "training")

@@ -30,7 +30,7 @@ class Bared(NamedTuple):
 def bare_tone(tone: Array, skin: Array) -> tuple[Array, float]:
     """The likeliest colour of bare lips on this skin, and how surely, in 0..1, lips of colour `tone` wear lipstick."""
     log_skin = np.log(skin + 1e-3)
-    usual = lerp(*_LIP_OVER_SKIN, np.interp(log_skin[1], _SKIN_GREEN, (0, 1)))
+    usual = lerp(_LIP_OVER_SKIN[0], _LIP_OVER_SKIN[1], np.interp(log_skin[1], _SKIN_GREEN, (0, 1)))
     found = np.linalg.solve(_TO_LOG_RGB, np.log(tone + 0.004) - log_skin)
     worn = smoothstep(1.9, 3.2, np.linalg.norm((found - usual) / _SPREAD))
     return np.exp(log_skin + _TO_LOG_RGB @ usual).astype(np.float32), float(worn)

@@ -1,6 +1,6 @@
 """Where faces may be, and the landmarks there."""
 
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -38,7 +38,7 @@ def whole_photo(photo: Photo, roll: float = 0.0) -> Window:
     return Window((np.array(photo.size) - 1) / 2, max(photo.size), roll)
 
 
-def detect_faces(photo: Photo, within: Window, reach: Literal["near", "far"]) -> list[Detection]:
+def detect_faces(photo: Photo, within: Window, reach: models.Reach) -> list[Detection]:
     """Faces that are roughly upright in `within`, largest first."""
     size = models.DETECTOR_SIZE[reach]
     found = []

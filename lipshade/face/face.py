@@ -43,7 +43,7 @@ class Box(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Face:
-    """Immutable, picklable, and safe to share between threads. Make one with `from_image`, `all` or `from_landmarks`."""
+    """Immutable, picklable, and safe to share between threads. Made with `from_image`, `all` or `from_landmarks`."""
 
     photo: Photo
     landmarks: Array
@@ -78,7 +78,7 @@ class Face:
         if not found.mouth or not (region := mouth_region(photo, found.landmarks, found.mouth)):
             raise search.refusal(photo, saw_face=True)
         lips = analyse_lips(photo, found.landmarks, found.head, region)
-        box = Box(*map(int, (region.columns.start, region.rows.start, region.columns.stop, region.rows.stop)))
+        box = Box(region.columns.start, region.rows.start, region.columns.stop, region.rows.stop)
         return cls(
             photo, found.landmarks, lips.light, box, np.divmod(lips.pixels, box.right - box.left), Program(lips.surface)
         )

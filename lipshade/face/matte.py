@@ -1,5 +1,6 @@
 """The learned lip matte: which pixels are visible lip, and where across the lip each lies."""
 
+from itertools import product
 from typing import NamedTuple
 
 import cv2
@@ -60,7 +61,7 @@ def read_profile(photo: Photo, landmarks: Array, detected_mouth: Array) -> tuple
         return _predict(photo, mouth_affine(moved), np.zeros(SIZE[::-1], np.float32))
 
     guess, step = landmarks[LIP_CURVES].mean((0, 1))[:2], 0.12 * face_height(landmarks)
-    around = [guess, *(detected_mouth + step * np.array(way) for way in ((0, 0), (1, 0), (-1, 0), (0, 1), (0, -1)))]
+    around = [guess, *(detected_mouth + step * np.array(way) for way in product((-1, 0, 1), repeat=2))]
     best = max(map(look, around), key=lambda mouth: mouth.logits.clip(0, 4).sum())
     if not (found := np.argwhere(best.logits > 0)).size:
         return landmarks, None

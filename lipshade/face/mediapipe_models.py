@@ -1,18 +1,16 @@
 """MediaPipe's face detectors and landmark model: quiet, and safe from several threads."""
 
-import os
-import sys
 import threading
 import warnings
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
 
+from lipshade_kernels.native import silenced
+
 from ..arrays import Array
 
+Reach = Literal["near", "far"]
 DETECTOR_SIZE = {"near": 128, "far": 192}
 LANDMARK_SIZE = 192
 
@@ -34,7 +32,7 @@ _lock = threading.Lock()  # a graph that two threads enter returns wrong landmar
 _graphs: dict[str, Any] = {}
 
 
-def detect(image: Array, reach: Literal["near", "far"]) -> list[tuple[float, Array, Array]]:
+def detect(image: Array, reach: Reach) -> list[tuple[float, Array, Array]]:
     """Score, box (x, y, width, height) and keypoints (eyes, nose, mouth, ears) of each face, in shares of `image`."""
     found = []
     for detection in _run(reach, image).detections or []:
@@ -53,7 +51,7 @@ def landmarks(image: Array, lenient: bool) -> Array | None:
 def _run(name: str, image: Array) -> Any:
     with _lock:
         if name not in _graphs:
-            with _silenced():
+            with silenced():
                 graph = _build(name)
                 graph(np.zeros_like(image))  # the logging ends with the first frame
             _graphs[name] = graph
@@ -76,15 +74,3 @@ def _build(name: str) -> Any:
     )
     whole = NormalizedRect(x_center=0.5, y_center=0.5, width=1, height=1)
     return lambda image: graph.process({"image": image, "window": whole})
-
-
-@contextmanager
-def _silenced() -> Iterator[None]:
-    """MediaPipe logs from C++ straight to descriptor 2, whatever its log level."""
-    with ExitStack() as stack:
-        with suppress(OSError, AttributeError):  # a windowed program has no stderr
-            sys.stderr.flush()
-            stack.callback(os.close, kept := os.dup(2))
-            stack.callback(os.dup2, kept, 2)
-            os.dup2(stack.enter_context(Path(os.devnull).open("wb")).fileno(), 2)
-        yield

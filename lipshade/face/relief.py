@@ -13,8 +13,8 @@ from .region import Region
 from .topology import CHIN, FOREHEAD, LEFT_CHEEK, RIGHT_CHEEK
 
 # The lips' section, from the top edge of the upper to the bottom edge of the lower: how far each part faces up.
-_ACROSS = np.array([-1, -0.85, -0.6, -0.3, -0.08, 0.08, 0.25, 0.5, 0.75, 1])
-_PITCH = np.radians([26, 12, -8, -28, -50, 52, 32, 12, -10, -38])
+_ACROSS = np.array([-1, -0.85, -0.6, -0.3, -0.001, 0.001, 0.25, 0.5, 0.75, 1])
+_PITCH = np.radians([26, 12, -8, -28, -55, 58, 32, 12, -10, -38])
 _SECTION = np.interp(np.linspace(-1, 1, 512), _ACROSS, _PITCH).astype(np.float32)
 _TEXTURE = (512, 128)
 

@@ -1,8 +1,8 @@
 """Finding faces however they are turned and however small, and telling whether their lips show."""
 
 from collections.abc import Iterator
-from itertools import product
-from typing import Literal, NamedTuple
+from itertools import chain, product
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,11 +12,14 @@ from ..photos.photo import Photo
 from .detect import Detection, Window, detect_faces, landmarks_in, landmarks_of, whole_photo, window_around
 from .exposure import Head, read_head
 from .matte import Mouth, read_mouth, read_profile
+from .mediapipe_models import Reach
+from .relief import head_axes
 from .topology import face_height
 
 _SMALLEST_FACE = 16  # pixels
 _TURNS = (np.pi / 2, -np.pi / 2, np.pi)
-_Look = tuple[Window, Literal["near", "far"]]
+_REACHES: tuple[Reach, ...] = ("near", "far")
+_Look = tuple[Window, Reach]
 
 
 class Sighting(NamedTuple):
@@ -36,7 +39,7 @@ def sight(photo: Photo, landmarks: Array) -> Sighting:
 def largest_face(photo: Photo) -> Sighting:
     """Looks the usual way first, and further only while nothing is found."""
     hidden: Sighting | None = None
-    for look in (*_upright(photo), *_turned(photo), *_tiles(photo, 0.0), *_turned_tiles(photo)):
+    for look in chain(_upright(photo), _turned(photo), _tiles(photo, 0.0), _turned_tiles(photo)):
         if hidden and look[0].side < max(photo.size):
             break
         for detection in detect_faces(photo, *look):
@@ -54,7 +57,7 @@ def largest_face(photo: Photo) -> Sighting:
 def every_face(photo: Photo) -> list[Sighting]:
     """Those whose lips show, largest first."""
     faces: list[Sighting] = []
-    for looks in ((*_upright(photo), *_tiles(photo, 0.0), *_turned(photo)), _turned_tiles(photo)):
+    for looks in (chain(_upright(photo), _tiles(photo, 0.0), _turned(photo)), _turned_tiles(photo)):
         for look in looks:
             for detection in detect_faces(photo, *look):
                 if any(face.covers(detection.window.centre) for face in faces):
@@ -81,10 +84,8 @@ def _upright(photo: Photo) -> list[_Look]:
     return [(whole, "near"), (whole, "far"), (whole._replace(side=1.7 * whole.side), "near")]
 
 
-def _turned(photo: Photo) -> list[_Look]:
-    return [(whole_photo(photo, roll), "near") for roll in _TURNS] + [
-        (whole_photo(photo, roll), "far") for roll in _TURNS
-    ]
+def _turned(photo: Photo) -> Iterator[_Look]:
+    return ((whole_photo(photo, roll), reach) for reach in _REACHES for roll in _TURNS)
 
 
 def _tiles(photo: Photo, roll: float, shares: tuple[float, ...] = (0.4, 0.15)) -> Iterator[_Look]:
@@ -96,8 +97,8 @@ def _tiles(photo: Photo, roll: float, shares: tuple[float, ...] = (0.4, 0.15)) -
             yield from ((Window(np.array(centre), side, roll), "far") for centre in product(*axes))
 
 
-def _turned_tiles(photo: Photo) -> list[_Look]:
-    return [look for roll in _TURNS for look in _tiles(photo, roll, (0.4,))]
+def _turned_tiles(photo: Photo) -> Iterator[_Look]:
+    return (look for roll in _TURNS for look in _tiles(photo, roll, (0.4,)))
 
 
 def _examine(photo: Photo, detection: Detection, look: _Look) -> Sighting | None:
@@ -107,14 +108,14 @@ def _examine(photo: Photo, detection: Detection, look: _Look) -> Sighting | None
         return None
     if (landmarks := landmarks_of(photo, detection)) is None:
         return None
-    if not detection.side_on and (not usual or abs(detection.window.roll) > 0.5):
+    if not detection.side_on and (not usual or detection.score < 0.8 or abs(detection.window.roll) > 0.5):
         # These boxes are looser, and the landmarks are better for a second pass.
         closer = landmarks_in(photo, window_around(landmarks))
         landmarks = landmarks if closer is None else closer
     head = read_head(photo, landmarks)
     if head.plausibility < (-1 if usual else 1):
         return None
-    if detection.side_on:
+    mouth = None if detection.side_on else read_mouth(photo, landmarks)
+    if detection.side_on or (not mouth and head_axes(landmarks)[2, 2] < 0.8):
         landmarks, mouth = read_profile(photo, landmarks, detection.mouth)
-        return Sighting(landmarks, head, mouth)
-    return Sighting(landmarks, head, read_mouth(photo, landmarks))
+    return Sighting(landmarks, head, mouth)

@@ -9,7 +9,7 @@ from lipshade_kernels.ops import lerp, normalize, smoothstep
 from lipshade_kernels.records import Lamp, Surface, flatten
 from lipshade_kernels.shader import irradiance
 
-from ..arrays import Array, to_unit
+from ..arrays import Array, floats, to_unit
 from ..light import Light
 from ..photos.photo import Photo, transform
 from ..photos.spaces import SRGB
@@ -52,7 +52,7 @@ def analyse_lips(photo: Photo, landmarks: Array, head: Head, region: Region) -> 
     # Where the photo shines, the lip must face halfway to the light, whatever its idealised shape says.
     evidence = picked(blur(parts.highlight, max(0.35 * region.unit, 0.5)))
     evidence = smoothstep(0.15, 1.0, evidence / (quantile(evidence, 0.985) + 0.01))
-    normal = normalize(lerp(normal, normalize(lamps[0].direction + np.float32([[0], [0], [1]])), 0.45 * evidence))
+    normal = normalize(lerp(normal, normalize(lamps[0].direction + floats([[0], [0], [1]])), 0.45 * evidence))
     crease = picked(relief.crease_slopes(region, parts.relief)) * (1 - 0.5 * evidence)
 
     # The lips turn into the mouth and into its corners, where less of the sky reaches a lipstick than skin suggests.

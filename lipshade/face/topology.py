@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import Array
 
 LANDMARKS = 468
-FOREHEAD, CHIN, RIGHT_CHEEK, LEFT_CHEEK = 10, 152, 234, 454
+FOREHEAD, NOSE_TIP, CHIN, RIGHT_CHEEK, LEFT_CHEEK = 10, 1, 152, 234, 454
 # Each runs from the mouth's corner on the picture's left to the other.
 UPPER_OUTER = [61, 185, 40, 39, 37, 0, 267, 269, 270, 409, 291]
 UPPER_INNER = [78, 191, 80, 81, 82, 13, 312, 311, 310, 415, 308]

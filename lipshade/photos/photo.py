@@ -1,5 +1,6 @@
 """A decoded photo, and the crops that analysis takes from it."""
 
+import math
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -32,17 +33,22 @@ def transform(points: Array, affine: Array) -> Array:
 
 def similarity(centre: Array, width: float, roll: float, size: tuple[int, int]) -> Array:
     """The affine that maps a window, `width` across and turned clockwise by `roll` radians, onto a crop of `size`."""
-    cos, sin = np.cos(roll), np.sin(roll)
-    turn = np.array([[cos, sin], [-sin, cos]]) * (size[0] / width)
-    return np.column_stack([turn, (np.array(size) - 1) / 2 - turn @ centre])
+    cos, sin, (x, y) = math.cos(roll) * size[0] / width, math.sin(roll) * size[0] / width, centre.tolist()
+    return np.array(
+        [[cos, sin, (size[0] - 1) / 2 - cos * x - sin * y], [-sin, cos, (size[1] - 1) / 2 + sin * x - cos * y]]
+    )
 
 
 def footprint(affine: Array, size: tuple[int, int], within: tuple[int, int], margin: int = 0) -> tuple[slice, slice]:
     """The rows and columns of a picture of size `within` that a crop covers."""
-    corners = transform(np.array([[0, 0], [1, 0], [0, 1], [1, 1]]) * size - 0.5, cv2.invertAffineTransform(affine))
-    left, top = np.floor(corners.min(0) - margin).clip(0, within).astype(int)
-    right, bottom = np.ceil(corners.max(0) + margin + 1).clip(0, within).astype(int)
-    return slice(top, bottom), slice(left, right)
+    spans = []
+    for (a, b, c), length in zip(cv2.invertAffineTransform(affine).tolist(), within):
+        centre = (a * (size[0] - 1) + b * (size[1] - 1)) / 2 + c
+        reach = (abs(a) * size[0] + abs(b) * size[1]) / 2 + margin
+        spans.append(
+            slice(*(min(max(end, 0), length) for end in (math.floor(centre - reach), math.ceil(centre + reach + 1))))
+        )
+    return spans[1], spans[0]
 
 
 def warp(pixels: Array, affine: Array, size: tuple[int, int]) -> Array:

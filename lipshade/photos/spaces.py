@@ -3,6 +3,7 @@
 import io
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from typing import Any
 
 import cv2
 import numpy as np
@@ -91,6 +92,6 @@ def space_of(icc: bytes) -> RgbSpace | None:
     return spaces[int(np.argmin(errors))] if min(errors) < 0.015 else None
 
 
-def _primaries(profile: ImageCms.core.CmsProfile) -> Array:
+def _primaries(profile: Any) -> Array:
     colorants = (profile.red_colorant, profile.green_colorant, profile.blue_colorant)
     return np.array([colorant[0] for colorant in colorants if colorant]).T

@@ -6,7 +6,7 @@ from numpy.random import Generator
 
 from lipshade_kernels import color
 
-from ..arrays import Array, from_unit, to_unit
+from ..arrays import Array, floats, from_unit, to_unit
 from ..errors import LipshadeError
 from ..face.exposure import SIZE, network_input
 from ..face.topology import EYES, LIP_CURVES, fill_between, skin_colour
@@ -72,7 +72,8 @@ class ExposureExamples:
             linear[lips] *= np.exp(rng.normal([-0.1, -1, -0.7], 0.5))
         if rng.random() < 0.12:
             other = occluders.scrap(rng, self.samples.head[rng.choice(self.usable)], linear.shape)
-            linear[edge] = color.decode(other[edge := _lower_face(rng)]) * np.exp(label)
+            edge = _lower_face(rng)
+            linear[edge] = color.decode(other[edge]) * np.exp(label)
         if rng.random() < (0.55 if self.studio[row] else 0.4):
             linear, label = _relight(rng, linear, label, self.samples.landmarks[row], points, self.studio[row])
         picture = to_unit(encode_srgb8(linear))
@@ -108,14 +109,14 @@ def _ring(points: Array, top: int, bottom: int) -> Array:
 
 def _skin(points: Array) -> Array:
     """Everything but the eyes and teeth."""
-    pairs = [(points[eye[:8]], points[eye[:7:-1]]) for eye in EYES] + [points[LIP_CURVES[1:3]]]
-    return 1 - cv2.GaussianBlur(sum(fill_between(*pair, SIZE) for pair in pairs), (0, 0), 0.6).clip(0, 1)
+    pairs = [(points[eye[:8]], points[eye[:7:-1]]) for eye in EYES] + [(points[LIP_CURVES[1]], points[LIP_CURVES[2]])]
+    return 1 - cv2.GaussianBlur(np.sum([fill_between(*pair, SIZE) for pair in pairs], 0), (0, 0), 0.6).clip(0, 1)
 
 
 def _another_skin(rng: Generator, linear: Array, points: Array, log_albedo: float) -> Array:
-    """The same face and light with skin of another tone, so that neither the person nor the tone gives the light away."""
+    """The same face and light with another skin, so that neither the person nor the tone gives the light away."""
     darkening = float(np.clip(log_albedo - rng.uniform(-3.1, -0.8), -0.6, 1.5) * rng.choice([0.3, 1]))
-    change = -darkening * _MELANIN + np.float32(rng.normal(0, [0.06, 0, 0.08]))
+    change = -darkening * _MELANIN + floats(rng.normal(0, [0.06, 0, 0.08]))
     change = change + smooth_noise(rng, (*SIZE, 1), int(rng.integers(3, 14))) * rng.uniform(0, 0.16)
     # The skin's surface reflects the same whatever lies under it, and the whites of dark eyes are a little darker.
     smooth = cv2.blur(linear, (9, 9))
@@ -123,7 +124,7 @@ def _another_skin(rng: Generator, linear: Array, points: Array, log_albedo: floa
         (linear - smooth).min(2, keepdims=True).clip(0) * rng.uniform(0, 0.4) + rng.uniform(0, 0.012), 0.5 * linear
     )
     skin = _skin(points)[..., None]
-    eyes = np.float32(rng.normal(-0.12 * darkening, 0.1) + rng.normal(0, 0.06) * _WARMTH)
+    eyes = floats(rng.normal(-0.12 * darkening, 0.1) + rng.normal(0, 0.06) * _WARMTH)
     return (linear - shine) * np.exp(change * skin + eyes * (1 - skin)) + shine
 
 

@@ -17,7 +17,6 @@ class Entry(NamedTuple):
     """People of similar skin. Training gives each group an equal say."""
     studio: bool
     """Taken in even white light, correctly exposed."""
-    lipstick: bool
     held_out: bool
 
 

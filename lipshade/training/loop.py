@@ -45,6 +45,7 @@ def train(task: Task, folder: Path, steps: int, seed: int) -> Path:
     done = _resume(checkpoint, network, optimizers, seed) if checkpoint.exists() else 0
     losses = []
     for step in (progress := tqdm(range(done, steps), task.name, steps, initial=done, disable=None)):
+        torch.manual_seed(seed << 32 | step)  # for dropout
         inputs, *labels = (tensor.to(device) for tensor in _batch(task, seed, step))
         loss = task.loss(network(inputs.contiguous(memory_format=torch.channels_last)), *labels)
         network.zero_grad()

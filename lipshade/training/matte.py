@@ -12,7 +12,7 @@ from .loop import Task
 from .matte_data import MatteExamples
 from .samples import Samples
 
-STEPS = 16_000
+STEPS = 15_000
 
 
 class MatteNet(nn.Module):
@@ -40,7 +40,7 @@ class MatteNet(nn.Module):
         return functional.pixel_shuffle(self.head(x), 2)
 
 
-def matte_loss(output: Tensor, lips: Tensor, across: Tensor, exact: Tensor) -> Tensor:
+def matte_loss(output: Tensor, lips: Tensor, across: Tensor, covered: Tensor, exact: Tensor) -> Tensor:
     logits, predicted_across = output.unbind(1)
     entropy = functional.binary_cross_entropy_with_logits(logits, lips, reduction="none").mean((1, 2))
     matte = logits.sigmoid()
@@ -48,7 +48,9 @@ def matte_loss(output: Tensor, lips: Tensor, across: Tensor, exact: Tensor) -> T
     misplaced = ((predicted_across - across).abs() * lips).sum((1, 2)) / (lips.sum((1, 2)) + 100)
     each = 6 * entropy + (1 - overlap) + 0.5 * misplaced
     # Landmarks also label lips on hands and beards. Compressing the loss of such labels lets the network disagree.
-    return torch.where(exact > 0, each, 0.5 * torch.log1p(each / 0.4)).mean()
+    trusted = torch.where(exact > 0, each, 0.5 * torch.log1p(each / 0.4)).mean()
+    # What was drawn in front is known exactly, whatever the label under it.
+    return trusted + 8 * (functional.softplus(logits) * (covered > 0.9)).mean()
 
 
 def task(entries: list[Entry], samples: Samples) -> Task:

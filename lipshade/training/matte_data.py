@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from ..arrays import Array, to_unit
+from ..arrays import Array, floats, to_unit
 from ..errors import LipshadeError
 from ..face.matte import SIZE, network_input
 from ..face.topology import outline_mask
@@ -18,6 +18,7 @@ from .samples import MOUTH_SIZE, Samples, balanced_odds
 class MatteExamples:
     def __init__(self, entries: list[Entry], samples: Samples, held_out: bool = False) -> None:
         self.samples = samples
+        self._layers: dict[int, Array] = {}
         rows = [entries[n] for n in samples.entry]
         self.outlined = np.array([row.mask is not None for row in rows])
         # The landmarks of a profile are too far off to make labels from.
@@ -34,16 +35,18 @@ class MatteExamples:
         """A stored mouth and its lip curves; with its lips parted if `opened`."""
         curves, lips = self.samples.curves[row], to_unit(self.samples.lips[row])
         picture = to_unit(self.samples.mouth[row])
-        drawing = mouths.Drawing(picture, lips, across_lips(lips, curves), outline_mask(curves, MOUTH_SIZE))
+        if row not in self._layers:
+            self._layers[row] = np.array([across_lips(lips, curves), outline_mask(curves, MOUTH_SIZE)])
+        drawing = mouths.Drawing(picture, lips, *self._layers[row].copy())
         if opened and len(self.open):
             donor = rng.choice(self.open)
             inside = to_unit(self.samples.mouth[donor])
-            inside *= np.float32((np.array(cv2.mean(picture)[:3]) / (np.array(cv2.mean(inside)[:3]) + 0.01)) ** 0.6)
+            inside *= floats((np.array(cv2.mean(picture)[:3]) / (np.array(cv2.mean(inside)[:3]) + 0.01)) ** 0.6)
             curves = mouths.open_mouth(rng, drawing, curves, inside, self.samples.curves[donor])
         return drawing, curves
 
     def __call__(self, rng: Generator) -> tuple[Array, ...]:
-        """The network's input, the lips, their `across` coordinate, and whether the label is exact."""
+        """The network's input, the lips, their `across` coordinate, what is covered, and whether the label is exact."""
         row = rng.choice(len(self.odds), p=self.odds)
         exact, closed, sharp = self.outlined[row], self.gaps[row] < 3, self.samples.detail[row] > 0.9
         head, other_head = self.samples.head[[row, rng.choice(self.usable)]]
@@ -53,19 +56,21 @@ class MatteExamples:
         if gap(curves) > 5 and rng.random() < 0.16:
             (mouths.add_tongue if rng.random() < 0.8 else mouths.add_braces)(rng, drawing, curves)
         frontal = np.ptp(curves[0, :, 0]) > 62 and abs(curves[0, 20, 0] - curves[0, [0, -1], 0].mean()) < 5
-        if profile := frontal and rng.random() < (0.15 if sharp else 0.06):
+        if profile := frontal and rng.random() < (0.13 if sharp else 0.04):
             shape = drawing.picture.shape
             backdrop = occluders.plain(rng, shape) if rng.random() < 0.6 else occluders.scrap(rng, other_head, shape)
             mouths.turn_to_profile(rng, drawing, curves, backdrop)
         _reframe(rng, drawing, loosely=profile)
-        _mislead(rng, drawing, 0.5 if exact else 1.3, drop=profile or rng.random() < 0.15)
+        _mislead(rng, drawing, 0.5 if exact else 1.3, drop=profile or rng.random() < 0.22)
         chance = rng.random()
-        if chance < 0.03:
-            drawing.cover(np.ones_like(drawing.lips), occluders.scrap(rng, other_head, drawing.picture.shape))
-        elif chance < (0.15 if profile else 0.43):
+        if chance < 0.025:
+            lost = occluders.nose_or_eye(rng, head, self.samples.landmarks[row], drawing.picture.shape)
+            drawing.cover(np.ones_like(drawing.lips), lost)
+            drawing.outline *= rng.random() < 0.5
+        elif chance < (0.15 if profile else 0.42):
             occluders.occlude(rng, drawing, head, other_head, whole=chance < 0.1)
         _photograph(rng, drawing, rng.uniform(1, 4) if sharp and rng.random() < 0.4 else rng.uniform(0.3, 1.6))
-        labels = drawing.lips.clip(0, 1), drawing.across
+        labels = drawing.lips.clip(0, 1), drawing.across, np.asarray(drawing.covered)
         return network_input(drawing.picture, drawing.outline), *labels, np.array(exact, np.float32)
 
 
@@ -85,7 +90,7 @@ def _reframe(rng: Generator, drawing: mouths.Drawing, loosely: bool) -> None:
 def _mislead(rng: Generator, drawing: mouths.Drawing, pixels: float, drop: bool) -> None:
     """Moves the outline off the label, as landmarks are off the lips, so that the network cannot just copy it."""
     x, y = pixel_grid(SIZE[::-1])
-    shift = smooth_noise(rng, (*SIZE[::-1], 2), 6) * (pixels * (3.5 if rng.random() < 0.12 else rng.uniform(0.3, 1.5)))
+    shift = smooth_noise(rng, (*SIZE[::-1], 2), 6) * (pixels * (3.5 if rng.random() < 0.18 else rng.uniform(0.3, 1.5)))
     drawing.outline = cv2.remap(drawing.outline, x + shift[..., 0], y + shift[..., 1], cv2.INTER_LINEAR) * (not drop)
 
 
@@ -98,6 +103,6 @@ def _photograph(rng: Generator, drawing: mouths.Drawing, shrink: float) -> None:
         picture ** float(np.exp(rng.normal(0, 0.15))), 0 if rng.random() < 0.06 else rng.uniform(0.6, 1.4)
     )
     gain = np.exp(rng.normal(-0.1, 0.25) + rng.normal(0, 0.5 if rng.random() < 0.1 else 0.05, 3))
-    drawing.picture = degrade(rng, picture * np.float32(gain * (0.3 if rng.random() < 0.05 else 1)), shrink)
+    drawing.picture = degrade(rng, picture * floats(gain * (0.3 if rng.random() < 0.05 else 1)), shrink)
     if rng.random() < 0.04:
-        drawing.cover(np.float32(~cut_by_frame(rng, picture.shape)), np.zeros(3, np.float32))
+        drawing.cover(floats(~cut_by_frame(rng, picture.shape)), np.zeros(3, np.float32))

@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from lipshade_kernels.ops import lerp
 
-from ..arrays import Array
+from ..arrays import Array, floats
 from .camera import pixel_grid, smooth_noise
 from .labels import midline
 
@@ -22,6 +22,8 @@ class Drawing:
     across: Array
     outline: Array
     """The landmarks' idea of the lips, which things in front of them do not change."""
+    covered: Array | float = 0.0
+    """Where something was put in front since the last `remap`."""
 
     def remap(self, x: Array, y: Array) -> None:
         x, y = (np.ascontiguousarray(axis, np.float32) for axis in np.broadcast_arrays(x, y))
@@ -29,10 +31,12 @@ class Drawing:
             cv2.remap(layer, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
             for layer in (self.picture, self.lips, self.across, self.outline)
         )
+        self.covered = np.zeros_like(self.lips)
 
     def cover(self, coverage: Array, colours: Array) -> None:
         self.picture = lerp(self.picture, colours, coverage[..., None]).astype(np.float32, copy=False)
         self.lips = self.lips * (1 - coverage)
+        self.covered = np.maximum(self.covered, coverage)
 
     def lip_colour(self) -> Array:
         return np.array(cv2.mean(self.picture, np.uint8(self.lips > 0.5))[:3], np.float32)
@@ -57,11 +61,11 @@ def open_mouth(rng: Generator, drawing: Drawing, curves: Array, donor: Array, do
     donor_x, upper, lower = (np.interp(along, np.linspace(0, 1, 9), values) for values in (columns, *edges))
     down = ((y - top) / (height + 1e-3)).clip(0, 1)
     donor_y = lerp(upper + 1.5, lower - 1.5, down)
-    inside = cv2.remap(donor, np.float32(donor_x + 0 * y), np.float32(donor_y), cv2.INTER_LINEAR)
+    inside = cv2.remap(donor, floats(donor_x + 0 * y), floats(donor_y), cv2.INTER_LINEAR)
     depth = np.minimum(y - top, top + height - y)
     shade = (0.3 + 0.7 * arch) * lerp(rng.uniform(0.4, 1), 1, (depth / 3).clip(0, 1)) * rng.uniform(0.6, 1.1)
-    coverage = np.float32((depth + 0.5).clip(0, 1) * (height / 1.5).clip(0, 1))
-    drawing.cover(coverage, inside * np.float32(shade)[..., None])
+    coverage = floats((depth + 0.5).clip(0, 1) * (height / 1.5).clip(0, 1))
+    drawing.cover(coverage, inside * floats(shade)[..., None])
     drawing.outline *= 1 - coverage
     opened = curves.copy()
     opened[1, :, 1], opened[2, :, 1] = (np.interp(curves[1, :, 0], x[0], edge[0]) for edge in (top, top + height))
@@ -76,18 +80,18 @@ def turn_to_profile(rng: Generator, drawing: Drawing, curves: Array, backdrop: A
     rows = [top - 34, top - 24, top - 17, top - 8, top, (top + upper) / 2, upper, lower, (lower + bottom) / 2, bottom]
     reach = np.array([34, 26, 0, 1, 6, 6, -4, -5, 3, -1, -9, -5, -14]) * rng.uniform(0.6, 1.5) + rng.normal(0, 1.3, 13)
     reach = np.interp(y, np.maximum.accumulate([*rows, bottom + 10, bottom + 32, bottom + 50]), reach)
-    reach = cv2.GaussianBlur(np.float32(reach + (y - upper) * rng.uniform(-0.3, 0.05)), (1, 0), 0, sigmaY=1.6)
+    reach = cv2.GaussianBlur(floats(reach + (y - upper) * rng.uniform(-0.3, 0.05)), (1, 0), 0, sigmaY=1.6)
     front = centre + rng.uniform(0, 16)
     behind = front + reach * np.exp(-np.maximum(front - x, 0) / 25) - x
     squeeze = rng.uniform(0.7, 1.3)
     drawing.remap(centre + rng.uniform(-4, 8) - np.maximum(behind, 0) ** 0.8 * 2.2 / squeeze, y)
     drawing.picture *= 1 - rng.uniform(-0.15, 0.35) * np.exp(-np.abs(behind) / 5)[..., None]
-    drawing.cover(np.float32((0.5 - behind).clip(0, 1)), backdrop)
+    drawing.cover(floats((0.5 - behind).clip(0, 1)), backdrop)
 
 
 def wear_lipstick(rng: Generator, drawing: Drawing) -> None:
     hue = rng.normal(352, 14) % 360 if rng.random() < 0.85 else rng.uniform(0, 360)
-    shade = cv2.cvtColor(np.float32([[[hue, rng.uniform(0.35, 0.97), rng.uniform(0.25, 1)]]]), cv2.COLOR_HSV2RGB)
+    shade = cv2.cvtColor(floats([[[hue, rng.uniform(0.35, 0.97), rng.uniform(0.25, 1)]]]), cv2.COLOR_HSV2RGB)
     shading = drawing.picture[..., 1:2] / (drawing.lip_colour()[1] + 0.02)
     gloss = (shading - rng.uniform(1.1, 1.4)).clip(0) * rng.uniform(0, 2.5)
     painted = shade * shading.clip(0, 1.3) * min(1.0, 1.8 * float(drawing.picture.mean())) + gloss
@@ -102,7 +106,7 @@ def add_tongue(rng: Generator, drawing: Drawing, curves: Array) -> None:
     side = (x - upper[0] - rng.normal(0, 4) - (y - start) * rng.normal(0, 0.15)) / half_width
     radius = np.sqrt(side**2 + ((y - start) / max(end - start, 3)).clip(0) ** 4)
     roof = np.maximum(start + 4 * side**2, np.interp(x, np.maximum.accumulate(curves[1, :, 0]), curves[1, :, 1]))
-    coverage = np.float32(((1 - radius) * half_width).clip(0, 1) * (y - roof).clip(0, 1))
+    coverage = floats(((1 - radius) * half_width).clip(0, 1) * (y - roof).clip(0, 1))
     shade = (0.3 + 0.7 * ((y - start) / rng.uniform(4, 18)).clip(0, 1)) * (
         1 - rng.uniform(0.1, 0.4) * radius.clip(0, 1) ** 4
     )
@@ -111,7 +115,7 @@ def add_tongue(rng: Generator, drawing: Drawing, curves: Array) -> None:
     )
     colour = drawing.lip_colour() * rng.uniform(0.85, 1.25) * rng.normal([1, 1.03, 1.08], 0.04)
     drawing.picture *= 1 - rng.uniform(0.2, 0.6) * cv2.blur(coverage, (5, 5))[..., None]
-    drawing.cover(coverage, np.float32(shade[..., None] * colour))
+    drawing.cover(coverage, floats(shade[..., None] * colour))
 
 
 def add_braces(rng: Generator, drawing: Drawing, curves: Array) -> None:
@@ -120,4 +124,4 @@ def add_braces(rng: Generator, drawing: Drawing, curves: Array) -> None:
     for point in wire[:: rng.integers(3, 6)]:
         cv2.circle(metal, point, 2, 255, -1, cv2.LINE_AA)
     glints = 0.45 + 0.25 * smooth_noise(rng, (*metal.shape, 1), 90)
-    drawing.cover(metal * np.float32(1 / 255) * (1 - drawing.lips), glints * np.float32(rng.uniform(0.6, 1.1, 3)))
+    drawing.cover(metal * np.float32(1 / 255) * (1 - drawing.lips), glints * floats(rng.uniform(0.6, 1.1, 3)))

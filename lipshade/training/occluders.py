@@ -4,7 +4,9 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from ..arrays import Array, to_unit
+from ..arrays import Array, floats, to_unit
+from ..face.topology import EYES, LIP_CURVES, NOSE_TIP
+from ..photos.photo import similarity
 from .camera import pixel_grid, smooth_noise
 from .labels import distance_inside
 from .mouths import Drawing
@@ -16,19 +18,28 @@ def scrap(rng: Generator, head: Array, shape: tuple[int, ...], skin: bool = Fals
         top, left, height, width = [(30, 58, 20, 44), (76, 46, 22, 20), (76, 94, 22, 20)][rng.integers(3)]
     else:
         top, left, height, width = [(0, 0, 96, 160), (0, 0, 160, 44), (0, 116, 160, 44)][rng.integers(3)]
-        rows, columns = rng.integers(16, min(height, 70) + 1), rng.integers(16, min(width, 90) + 1)
-        top, left = top + rng.integers(height - rows + 1), left + rng.integers(width - columns + 1)
+        rows, columns = int(rng.integers(16, min(height, 70) + 1)), int(rng.integers(16, min(width, 90) + 1))
+        top, left = top + int(rng.integers(height - rows + 1)), left + int(rng.integers(width - columns + 1))
         height, width = rows, columns
     patch = head[top : top + height, left : left + width]
-    return to_unit(cv2.resize(np.ascontiguousarray(np.rot90(patch, rng.integers(4))), shape[1::-1]))
+    return to_unit(cv2.resize(np.ascontiguousarray(np.rot90(patch, int(rng.integers(4)))), shape[1::-1]))
+
+
+def nose_or_eye(rng: Generator, head: Array, landmarks: Array, shape: tuple[int, ...]) -> Array:
+    """What a lost crop shows. Nostrils and eyelids look more like a mouth than anything else does."""
+    x, y = landmarks[rng.choice([NOSE_TIP, NOSE_TIP, EYES[0][4], EYES[1][4]]), :2] + rng.normal(0, 4, 2)
+    width = rng.uniform(36, 60)
+    y = min(y, landmarks[LIP_CURVES[0], 1].min() - 3 - width / 2 * shape[0] / shape[1])
+    affine = similarity(np.array([x, y]), width, rng.normal(0, 0.1), (shape[1], shape[0]))
+    return to_unit(cv2.warpAffine(head, affine, shape[1::-1], borderMode=cv2.BORDER_REPLICATE))
 
 
 def plain(rng: Generator, shape: tuple[int, ...]) -> Array:
     """One colour, unevenly lit."""
-    colour = rng.uniform(0, 1, 3) if rng.random() < 0.6 else rng.uniform(0, 1) + rng.normal(0, 0.03, 3)
-    return np.float32(colour) * (
-        1 + rng.uniform(0, 0.15) * smooth_noise(rng, (*shape[:2], 1), int(rng.integers(2, 12)))
-    )
+    any_colour, grey = rng.uniform(0, 1, 3), rng.uniform(0, 1.1) + rng.normal(0, 0.03, 3)
+    lip_like = rng.uniform(0.4, 1.1) * (np.array([1, 0, 0.1]) + rng.uniform(0, 0.6) * np.array([0, 1, 1]))
+    colour = rng.choice([any_colour, grey, lip_like], p=[0.4, 0.35, 0.25])
+    return floats(colour) * (1 + rng.uniform(0, 0.15) * smooth_noise(rng, (*shape[:2], 1), int(rng.integers(2, 12))))
 
 
 def _stroke(shape: tuple[int, ...], start: Array, end: Array, width: float) -> Array:
@@ -45,12 +56,12 @@ def _place(rng: Generator, drawing: Drawing, coverage: Array, colours: Array, ro
     drawing.cover(coverage, colours)
 
 
-def _heading(angle: float) -> Array:
+def _heading(angle: float | Array) -> Array:
     return np.array([np.cos(angle), np.sin(angle)])
 
 
 def _skin(rng: Generator, drawing: Drawing, own_head: Array) -> Array:
-    tone = np.float32(rng.uniform(0.8, 1.2) * rng.normal(1, 0.025, 3))
+    tone = floats(rng.uniform(0.8, 1.2) * rng.normal(1, 0.025, 3))
     return scrap(rng, own_head, drawing.picture.shape, skin=True) * tone
 
 
@@ -64,7 +75,7 @@ def _fingers(rng: Generator, drawing: Drawing, own_head: Array, spot: Array, who
         colours = skin * rng.uniform(0.9, 1.1)
         if rng.random() < 0.35:
             nail = _stroke(skin.shape, tip, tip + 0.3 * width * _heading(angle), 0.6 * width)[..., None]
-            varnish = plain(rng, skin.shape) if rng.random() < 0.3 else skin * np.float32([1.12, 1.1, 1.2])
+            varnish = plain(rng, skin.shape) if rng.random() < 0.3 else skin * floats([1.12, 1.1, 1.2])
             colours = colours + nail * (varnish - colours)
         _place(rng, drawing, finger, colours, rounded=True)
 
@@ -75,8 +86,13 @@ def _microphone(rng: Generator, drawing: Drawing, spot: Array) -> None:
     centre = spot + away * radius * rng.uniform(0, 1)
     _place(rng, drawing, _stroke(shape, centre, centre + 200 * away, 1.2 * radius), plain(rng, shape) * 0.4, True)
     x, y = pixel_grid(shape)
-    pitch = rng.uniform(0.6, 2.2)
-    mesh = 1 + rng.uniform(0, 0.7) * np.sin((x + y) * pitch) * np.sin((x - y) * pitch)
+    x, y = ((axis - middle) / radius for axis, middle in zip((x, y), centre))
+    # A wire mesh on a ball, often with a band around it.
+    u, v = (np.arcsin((x * way[0] + y * way[1]).clip(-1, 1)) for way in (away, (-away[1], away[0])))
+    pitch = radius * rng.uniform(0.3, 1.4)
+    mesh = 1 + rng.uniform(0, 1.2) * np.tanh(2 * np.sin((u + v) * pitch) * np.sin((u - v) * pitch)).clip(max=0.4)
+    band = np.abs(u + rng.uniform(-0.5, 0.5) * v * v - rng.normal(0, 0.6)) < rng.uniform(-0.05, 0.15)
+    mesh = np.where(band, rng.uniform(0.3, 1.4), mesh)
     _place(rng, drawing, _stroke(shape, centre, centre, 2 * radius), plain(rng, shape) * mesh[..., None], True)
 
 
@@ -88,7 +104,7 @@ def _blob(rng: Generator, shape: tuple[int, ...], spot: Array, whole: bool) -> A
     x, y = pixel_grid(shape)
     away = _heading(rng.normal(np.pi / 2, 0.25 if whole else 1.4))
     depth = (x - spot[0]) * away[0] + (y - spot[1]) * away[1] + rng.uniform(0, 7) * smooth_noise(rng, shape[:2], 3)
-    return np.float32((depth + whole * rng.uniform(20, 60)) / rng.uniform(1, 3)).clip(0, 1)
+    return floats((depth + whole * rng.uniform(12, 50)) / rng.uniform(1, 3)).clip(0, 1)
 
 
 def add_hair(rng: Generator, drawing: Drawing, whole: bool = False) -> None:
@@ -111,7 +127,7 @@ def add_hair(rng: Generator, drawing: Drawing, whole: bool = False) -> None:
     for n, bunch in enumerate(np.array_split(np.rint(strands * 4).astype(np.int32), 3)):
         cv2.polylines(coverage, list(bunch), False, 255, 1, cv2.LINE_AA, 2)
         cv2.polylines(tone, list(bunch), False, (60, 255, 150)[n], 1, cv2.LINE_AA, 2)
-    colour = np.float32(rng.uniform(0.2, 1) ** 2 * np.array([1, 0.75, 0.55]) ** rng.uniform(0, 1.2))
+    colour = floats(rng.uniform(0.2, 1) ** 2 * np.array([1, 0.75, 0.55]) ** rng.uniform(0, 1.2))
     drawing.cover(to_unit(coverage), colour * (0.45 + 0.7 * to_unit(tone))[..., None])
 
 
@@ -131,4 +147,10 @@ def occlude(rng: Generator, drawing: Drawing, own_head: Array, other_head: Array
             colours = _skin(rng, drawing, own_head)
         else:
             colours = plain(rng, shape) if kind < 0.84 else scrap(rng, other_head, shape)
+        if rng.random() < 0.35:  # folds, seams and print
+            x, y = pixel_grid(shape)
+            lines = np.sin((y + x * rng.normal(0, 0.5) + 5 * smooth_noise(rng, shape[:2], 3)) * rng.uniform(0.05, 0.6))
+            colours = (
+                colours * (1 + rng.uniform(0, 0.3) * np.tanh(lines * rng.uniform(1, 6) + rng.normal(0, 2)))[..., None]
+            )
         _place(rng, drawing, _blob(rng, shape, spot, whole), colours, rounded=rng.random() < 0.5)

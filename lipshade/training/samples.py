@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
-from ..arrays import Array, from_unit
+from ..arrays import Array, floats, from_unit
 from ..errors import LipshadeError
 from ..face.detect import detect_faces, landmarks_of, whole_photo
 from ..face.exposure import head_affine
@@ -74,7 +74,7 @@ def _crops(number: int, entry: Entry) -> tuple[Array | float, ...] | None:
     to_head = head_affine(landmarks, HEAD_SIZE, HEAD_SPAN)
     in_head = np.column_stack([transform(landmarks, to_head), landmarks[:, 2] * np.hypot(*to_head[0, :2])])
     detail = 1 / np.hypot(*affine[0, :2])
-    return number, mouth, curves, lips, detail, found[0].side_on, photo.view(to_head, HEAD_SIZE), np.float32(in_head)
+    return number, mouth, curves, lips, detail, found[0].side_on, photo.view(to_head, HEAD_SIZE), floats(in_head)
 
 
 def balanced_odds(rows: list[Entry], shares: list[tuple[float, Array]]) -> Array:

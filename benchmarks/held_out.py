@@ -1,0 +1,76 @@
+"""The matte and the shade on people held out of training, by group.
+
+python benchmarks/held_out.py INDEX.csv FOLDER_FOR_CROPS
+"""
+
+import sys
+from collections import defaultdict
+from pathlib import Path
+
+import cv2
+import numpy as np
+from skimage.color import deltaE_ciede2000, rgb2lab
+from timing import header, row
+
+import lipshade
+from lipshade.arrays import from_unit
+from lipshade.face import matte, networks
+from lipshade.face.topology import lip_curves, outline_mask
+from lipshade.photos.read import read_photo
+from lipshade.photos.spaces import SRGB, encode_srgb8
+from lipshade.training.index import read_index
+from lipshade.training.matte_data import MatteExamples
+from lipshade.training.samples import load_samples
+
+SHADES = ["#a81a2c", "#d9a694", "#3b1028", "#e0457b", "#8c4a3c", "#2f3c8f"]
+
+
+def overlap(a, b):
+    return (a & b).sum() / (a | b).sum()
+
+
+def lit_colour(face, core, shade):
+    """The 50th to 85th percentile of the lips by lightness, in opaque matte: above the shadows, below the shine."""
+    pixels = lipshade.render(face, {"color": shade, "finish": "matte", "opacity": 1})[core]
+    order = np.argsort(rgb2lab(pixels)[:, 0])
+    return np.uint8(np.median(pixels[order[len(order) // 2 : len(order) * 85 // 100]], axis=0))
+
+
+def measure(entry):
+    face, truth = lipshade.Face.from_image(entry.file), read_photo(entry.mask).pixels[..., 0] > 127
+    outline = outline_mask(lip_curves(face.landmarks), face.photo.size)
+    core = cv2.erode(np.uint8(truth), None, iterations=4) > 0
+    wanted = rgb2lab(np.uint8([list(bytes.fromhex(shade[1:])) for shade in SHADES]))
+    error = deltaE_ciede2000(rgb2lab(np.array([lit_colour(face, core, shade) for shade in SHADES])), wanted).mean()
+    linear = SRGB.linear_srgb(face.photo.pixels)
+    faces = face, *(lipshade.Face.from_image(encode_srgb8(linear * np.float32(g))) for g in (0.3, [1, 0.8, 0.55]))
+    base, dim, warm = (np.log(SRGB.linear_srgb(lit_colour(f, core, SHADES[1])[None, None])[0, 0]) for f in faces)
+    followed = ((warm - base) @ [-1, 0, 1]) / np.log(0.55)
+    off = np.exp(abs((dim - base)[1] - np.log(0.3)))
+    return overlap(face.matte > 0.5, truth), overlap(outline > 0.5, truth), error, off, followed
+
+
+def opened_mouths(entries, samples):
+    """Outlined lips, parted over another photo's teeth. Their outline stays exact."""
+    examples, rng, window = (
+        MatteExamples(entries, samples, held_out=True),
+        np.random.default_rng(0),
+        np.s_[32:-32, 32:-32],
+    )
+    for index in np.repeat([n for n in examples.usable if examples.outlined[n]], 5):
+        drawing, _ = examples.draw(rng, index, opened=True)
+        picture, truth = np.float32(from_unit(drawing.picture[window]) / 255), drawing.lips[window] > 0.5
+        yield overlap(
+            networks.run("matte", matte.network_input(picture, np.zeros(truth.shape, np.float32)))[0] > 0, truth
+        )
+
+
+entries, groups = read_index(Path(sys.argv[1])), defaultdict(list)
+for entry in entries:
+    if entry.held_out and entry.mask and entry.studio:
+        groups[entry.group].append(measure(entry))
+header("Group", "People", "Matte IoU", "Landmarks' IoU", "Shade ΔE00", "Dimming, factor off", "Warm cast followed")
+for name, scores in [*sorted(groups.items()), ("all", [score for group in groups.values() for score in group])]:
+    row(name, len(scores), *np.mean(scores, axis=0))
+scores = list(opened_mouths(entries, load_samples(entries, Path(sys.argv[2]))))
+print(f"\n{len(scores)} rendered open mouths, with no help from landmarks: IoU {np.mean(scores):.3f}")

@@ -1,0 +1,55 @@
+import os
+
+import numpy as np
+import pytest
+import skimage.data
+from helpers import enlarged
+from hypothesis import settings
+from PIL import Image
+
+import lipshade
+from lipshade.cli.demo import portrait
+
+settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+def pytest_sessionfinish(session):
+    """CI installs everything, so there a skip means that something broke."""
+    skipped = session.config.pluginmanager.get_plugin("terminalreporter").stats.get("skipped")
+    if skipped and os.environ.get("LIPSHADE_TEST_EVERYTHING"):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+def _read_only(pixels):
+    pixels.flags.writeable = False
+    return pixels
+
+
+@pytest.fixture(scope="session")
+def photo():
+    """Grace Hopper (US Navy, public domain), with closed lips."""
+    return _read_only(np.array(Image.open(portrait())))
+
+
+@pytest.fixture(scope="session")
+def smile():
+    """Eileen Collins (NASA, public domain), with teeth showing."""
+    return _read_only(enlarged(skimage.data.astronaut()[:256, 96:352], 2))
+
+
+@pytest.fixture(scope="session")
+def face(photo):
+    return lipshade.Face.from_image(photo)
+
+
+@pytest.fixture(scope="session")
+def couple(photo, smile):
+    return _read_only(np.hstack([photo[:512], smile]))
+
+
+@pytest.fixture
+def use_backend():
+    before = lipshade.get_backend()
+    yield lipshade.set_backend
+    lipshade.set_backend(before)
