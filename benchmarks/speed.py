@@ -10,7 +10,7 @@ import cv2
 import mediapipe as mp
 import numpy as np
 from PIL import Image
-from timing import header, medians, photo, row
+from timing import header, medians, peak_megabytes, photo, row
 
 import lipshade
 from lipshade.face.topology import LIP_CURVES
@@ -21,12 +21,6 @@ from PIL import Image
 pixels = np.asarray(Image.open(sys.argv[1]))
 mp.solutions.face_mesh.FaceMesh(True, refine_landmarks=True).process(pixels)
 Image.fromarray(pixels).save(sys.argv[2], quality=95)
-"""
-# Measured from a small parent, since a child's peak starts at its parent's.
-PEAK = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, capture_output=True)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6)
 """
 SIZES = {"224 px": (224, 224), "1024 px": (1024, 1024), "12 MP": (4000, 3000), "48 MP": (8000, 6000)}
 rng = np.random.default_rng(0)
@@ -65,7 +59,7 @@ def time_command(source):
         [sys.executable, "-m", "lipshade", "render", source, "--color", "red", "-o", output],
     ]
     times = medians({n: partial(subprocess.run, c, check=True, capture_output=True) for n, c in enumerate(commands)}, 3)
-    return *times.values(), *(float(subprocess.check_output([sys.executable, "-c", PEAK, *c])) for c in commands)
+    return *times.values(), *map(peak_megabytes, commands)
 
 
 header("Photo, ms", "MediaPipe alone", "New photo", "OpenCV overlay", "New shade", "With `crop`", "Each of 64 crops")

@@ -1,5 +1,7 @@
 """Shared by the benchmarks: interleaved timing, tables, and test photos."""
 
+import subprocess
+import sys
 import time
 
 import cv2
@@ -7,6 +9,17 @@ import numpy as np
 from PIL import Image
 
 from lipshade.cli.demo import portrait
+
+# Measured from a small parent, since a child's peak starts at its parent's.
+PEAK = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, capture_output=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6)
+"""
+
+
+def peak_megabytes(command):
+    return float(subprocess.check_output([sys.executable, "-c", PEAK, *command]))
 
 
 def medians(jobs, rounds=15):

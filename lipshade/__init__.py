@@ -7,12 +7,19 @@ from . import errors
 from .errors import LipshadeError, LipsHiddenError, NoFaceError, PhotoError, SettingError
 
 if TYPE_CHECKING:
+    from lipshade_scenes.model import PointLight
+
     from .backend import get_backend, set_backend
+    from .catalog import nearest, read_catalog
     from .face.face import Face
+    from .fitting.inverse import fit
     from .light import Light
     from .lipstick import FINISHES, Lipstick
     from .rendering import render, render_each
     from .saving import save
+    from .scene.export import export_mesh
+    from .scene.reference import reference
+    from .scene.swatches import swatch, swatch_sheet
 
 __all__ = [
     "FINISHES",
@@ -23,16 +30,32 @@ __all__ = [
     "Lipstick",
     "NoFaceError",
     "PhotoError",
+    "PointLight",
     "SettingError",
+    "export_mesh",
+    "fit",
     "get_backend",
+    "nearest",
+    "read_catalog",
+    "reference",
     "render",
     "render_each",
     "save",
     "set_backend",
+    "swatch",
+    "swatch_sheet",
 ]
 
 # Loaded on first use, so that importing lipshade costs nothing.
 _HOMES = {
+    "fit": "fitting.inverse",
+    "nearest": "catalog",
+    "read_catalog": "catalog",
+    "swatch": "scene.swatches",
+    "swatch_sheet": "scene.swatches",
+    "export_mesh": "scene.export",
+    "reference": "scene.reference",
+    "PointLight": "scene.reference",
     "FINISHES": "lipstick",
     "Face": "face.face",
     "Light": "light",

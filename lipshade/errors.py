@@ -3,6 +3,7 @@
 import difflib
 import importlib
 from collections.abc import Iterable
+from numbers import Integral
 from types import ModuleType
 
 
@@ -32,6 +33,12 @@ def unknown_name(kind: str, name: object, known: Iterable[str]) -> SettingError:
     near = difflib.get_close_matches(str(name).lower(), names, n=1)
     remedy = f"did you mean {near[0]!r}?" if near else f"choose from {', '.join(names)}"
     return SettingError(f"unknown {kind} {name!r}; {remedy}")
+
+
+def whole_number(name: str, value: object, least: int, most: int = 2**31 - 1) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:
+        raise SettingError(f"{name} must be a whole number in {least}..{most}, not {value!r}")
+    return int(value)
 
 
 def require_opencv() -> None:

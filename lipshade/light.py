@@ -9,17 +9,18 @@ from typing import Any
 import cv2
 import numpy as np
 
+from lipshade_kernels.ops import normalize
+from lipshade_kernels.records import Lamp
 from lipshade_scenes.rigs import lamps_from_envmap
 
 from . import stored
-from .arrays import Array
+from .arrays import Array, floats
 from .errors import PhotoError, SettingError
 from .files import PathLike
 from .tensors import is_tensor
 
 FORMAT_VERSION = 1
 MAX_LAMPS = 32
-_ENVMAP_SIZE = (128, 64)
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,15 @@ class Light:
             full = given.reshape(laid).expand(shape) if is_tensor(given) else _tuples(values.tolist())
             object.__setattr__(self, name, full)
 
+    @property
+    def illuminant(self) -> Array:
+        return np.multiply(self.cast, self.exposure)
+
+    def lamps(self) -> list[Lamp]:
+        """As the shader's functions take them: unit directions, and a trailing axis to broadcast over pixels."""
+        lamps = (Lamp(*(floats(x)[..., None] for x in lamp)) for lamp in zip(self.directions, self.colors, self.radii))
+        return [lamp._replace(direction=normalize(lamp.direction)) for lamp in lamps]
+
     @classmethod
     def from_envmap(cls, source: PathLike | Array, lamps: int = 6, exposure: float | None = None) -> "Light":
         """From a latitude-longitude map: a Radiance .hdr file, or linear H x W x 3 floats.
@@ -78,7 +88,7 @@ class Light:
         The middle of the map is behind the camera. By default the exposure is the one at which a white surface
         facing the camera shows white.
         """
-        found, ambient = lamps_from_envmap(_read_envmap(source), lamps)
+        found, ambient = lamps_from_envmap(read_envmap(source, 128), lamps)
         if exposure is None:
             frontal = ambient + sum(lamp.color * max(lamp.direction[2], 0) for lamp in found)
             exposure = 1 / max(float(frontal.mean()), 1e-9)
@@ -113,7 +123,8 @@ def _tuples(values: Any) -> Any:
     return tuple(map(_tuples, values)) if isinstance(values, list) else values
 
 
-def _read_envmap(source: PathLike | Array) -> Array:
+def read_envmap(source: PathLike | Array, width: int) -> Array:
+    """Linear RGB, resampled to `width` by half that."""
     if isinstance(source, np.ndarray) or is_tensor(source):
         radiance = _numbers("environment map", source)
     else:
@@ -126,4 +137,6 @@ def _read_envmap(source: PathLike | Array) -> Array:
         radiance = decoded[..., 2::-1]
     if radiance.ndim != 3 or radiance.shape[2] != 3 or not radiance.size:
         raise SettingError(f"an environment map is height x width x 3, not {radiance.shape}")
-    return cv2.resize(np.ascontiguousarray(radiance.clip(0), np.float32), _ENVMAP_SIZE, interpolation=cv2.INTER_AREA)
+    return cv2.resize(
+        np.ascontiguousarray(radiance.clip(0), np.float32), (width, width // 2), interpolation=cv2.INTER_AREA
+    )

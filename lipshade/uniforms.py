@@ -15,13 +15,17 @@ from .tensors import is_tensor
 _HAS = {name: f"has_{name}" for name in COLORS}
 
 
-def material_values(lipstick: Lipstick) -> list[Any]:
+def material_of(lipstick: Lipstick) -> Material:
     values = {name: getattr(lipstick, name) for name in SCALARS}
     for name in COLORS:
         color = getattr(lipstick, name)
         values[_HAS[name]] = float(color is not None)
         values[name] = (0, 0, 0) if color is None else unit_rgb(color) if isinstance(color, str) else color.unbind(-1)
-    return flatten(Material(**values))
+    return Material(**values)
+
+
+def material_values(lipstick: Lipstick) -> list[Any]:
+    return flatten(material_of(lipstick))
 
 
 def scene_values(light: Light, space: RgbSpace) -> list[Any]:

@@ -12,6 +12,8 @@ import pytest
 from PIL import Image, ImageCms
 from skimage.color import deltaE_ciede2000, rgb2lab
 
+from lipshade import LipshadeError
+from lipshade.scene.engines import open_canvas
 from lipshade_kernels import backends
 
 BLUE = {"color": "#2f3c8f", "finish": "matte", "opacity": 1}
@@ -75,3 +77,11 @@ def as_shown(path):
     with Image.open(path) as image:
         icc, rgb = image.info.get("icc_profile"), image.convert("RGB")
     return np.array(ImageCms.profileToProfile(rgb, io.BytesIO(icc), ImageCms.createProfile("sRGB")) if icc else rgb)
+
+
+def needs_opengl():
+    needs("pyvista", "scenes")
+    try:
+        open_canvas((8, 8)).close()
+    except LipshadeError as error:
+        pytest.skip(str(error))

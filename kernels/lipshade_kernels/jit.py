@@ -3,7 +3,7 @@
 import importlib
 import sys
 import threading
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import drjit as dr
@@ -62,8 +62,8 @@ def shade_many(surface: Any, pixels: Any, materials: Any, scene: Any, count: int
     return shade_columns(*columns, _scalars(scene, count), features)
 
 
-_freeze: Any = dr.freeze(warn_after=1000, auto_opaque=False)
-_frozen_one, _frozen_many = _freeze(shade_one), _freeze(shade_many)
+freeze: Any = partial(dr.freeze, warn_after=1000, auto_opaque=False)
+_frozen_one, _frozen_many = freeze(shade_one), freeze(shade_many)
 _lock = threading.Lock()  # a frozen function records and replays through state of its own
 
 

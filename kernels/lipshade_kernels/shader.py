@@ -40,7 +40,11 @@ def reflection(
     total = ambient * brdf.ambient_specular(cos_v, roughness, f0)
     for lamp in lamps:
         half, cos_l = _half_vector(lamp), ops.clip(ops.dot(normal, lamp.direction))
-        lobe = brdf.specular(cos_l, cos_v, ops.dot(normal, half), half[2], alpha, f0, lamp.radius / 2)
+        # A rough surface rounds the lamp's disc off, so part of its width goes into the lobe instead.
+        disc = lamp.radius / 2
+        plateau = disc * disc / (disc + 1.5 * alpha)
+        widened = ops.sqrt(alpha * alpha + 0.7 * (disc - plateau) * (disc - plateau))
+        lobe = brdf.specular(cos_l, cos_v, ops.dot(normal, half), half[2], widened, f0, plateau)
         total = total + lamp.color * lobe * (math.pi * cos_l)
     return total
 
@@ -106,10 +110,11 @@ def radiance(
 
     wet, dry = 1 - ops.smoothstep(0.0, 0.4, roughness), ops.smoothstep(0.35, 0.8, roughness)
     creased = ops.normalize(surface.normal + surface.crease * (1 - 0.45 * wet))  # a wet film fills the creases
-    lit = irradiance(surface.normal, lamps, ambient)
+    # Light spreads under a moist surface and evens the creases out; under a dry one it shows them.
+    lit = irradiance(ops.normalize(surface.normal + surface.crease * dry), lamps, ambient)
     shine = reflection(creased, roughness, surface.spread, ops.lerp(DIELECTRIC_F0, base, metallic), lamps, ambient)
     # The photo's own shine has detail that no normal map has. A finish near the bare lip's keeps most of it.
-    kept = surface.highlight * (0.9 - 0.55 * dry - 0.3 * wet)
+    kept = surface.highlight * (0.9 - 0.4 * dry - 0.3 * wet)
     shine = shine + lit * kept * ops.lerp(1.0, base * 2, metallic)
     shine = shine + _powder(creased, lamps) * (shade + 0.2) * (0.4 * dry)
     if features.shimmer:

@@ -13,7 +13,8 @@ from .demo import portrait
 
 _EXTRAS = {
     "heic": ("HEIC photos", ["pillow_heif"]),
-    "torch": ("gradients and training", ["torch", "onnx", "safetensors", "tqdm"]),
+    "torch": ("gradients and training", ["torch", "onnx", "safetensors"]),
+    "scenes": ("path tracing and PyVista", ["mitsuba", "pyvista"]),
 }
 
 

@@ -3,9 +3,11 @@
 import argparse
 from pathlib import Path
 
+import lipshade
+
 from .. import stored
 from ..errors import SettingError
-from ..files import read_bytes
+from ..files import read_bytes, refuse_overwriting
 from ..lipstick import COLORS, FINISHES, SCALARS, Lipstick
 
 _HELP = {
@@ -28,11 +30,39 @@ def add_lipstick(parser: argparse.ArgumentParser) -> None:
         group.add_argument(f"--{name}", type=float, metavar="X", help=_HELP[name])
     for name in COLORS[1:]:
         group.add_argument(f"--{name}", metavar="COLOR", help=_HELP[name])
-    group.add_argument("--lipstick", type=Path, metavar="JSON", help="a saved lipstick, which the others override")
+    base = group.add_mutually_exclusive_group()
+    base.add_argument("--lipstick", type=Path, metavar="JSON", help="a saved lipstick, which the others override")
+    base.add_argument("--like", type=Path, metavar="PHOTO", help="likewise, the lipstick in a photo or a swatch")
 
 
-def lipstick_from(arguments: argparse.Namespace, base: Lipstick | None = None) -> Lipstick:
-    """The options given, over the saved lipstick or else `base`."""
+def add_light_and_crop(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--light", type=Path, metavar="FILE", help="a saved light or a .hdr map, for the estimate")
+    parser.add_argument("--crop", action="store_true", help="write only the mouth")
+
+
+def read_light(path: Path) -> "lipshade.Light":
+    return (
+        lipshade.Light.from_envmap(path)
+        if path.suffix.lower() == ".hdr"
+        else lipshade.Light.from_json(read_bytes(path))
+    )
+
+
+def protect_inputs(arguments: argparse.Namespace) -> None:
+    inputs = [value for name, value in vars(arguments).items() if isinstance(value, Path) and name != "output"]
+    refuse_overwriting(arguments.output, inputs)
+
+
+def check_picture_output(arguments: argparse.Namespace) -> None:
+    """Before any slow work."""
+    from ..photos.write import format_of
+
+    protect_inputs(arguments)
+    format_of(arguments.output)
+
+
+def lipstick_from(arguments: argparse.Namespace) -> Lipstick:
+    base = lipshade.fit(arguments.like) if arguments.like else None
     if arguments.lipstick:
         base = Lipstick.from_dict(stored.parse(read_bytes(arguments.lipstick), f"lipstick {str(arguments.lipstick)!r}"))
     fields = dict(vars(base)) if base else {}

@@ -7,7 +7,6 @@ import lipshade
 from lipshade_kernels.backends import NAMES
 
 from ..errors import SettingError
-from ..files import read_bytes, refuse_overwriting
 from . import options
 
 
@@ -16,33 +15,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", "--output", type=Path, required=True, help="JPEG, PNG, WebP, TIFF, AVIF or HEIC")
     options.add_lipstick(parser)
     parser.add_argument("--faces", default="largest", help="largest (the default), all, or ranks by size such as 1,3")
-    parser.add_argument(
-        "--light", type=Path, metavar="FILE", help="a saved light or a .hdr map, in place of the estimate"
-    )
-    parser.add_argument("--crop", action="store_true", help="write only the mouth")
+    options.add_light_and_crop(parser)
     parser.add_argument("--quality", type=int, default=95, help="for lossy formats, 1..100 (default: 95)")
     parser.add_argument("--backend", choices=("auto", *NAMES))
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from ..photos.write import format_of
-
-    lipstick, light = options.lipstick_from(arguments), arguments.light and _light(arguments.light)
-    refuse_overwriting(arguments.output, [arguments.photo, arguments.lipstick, arguments.light])
-    format_of(arguments.output)
+    options.check_picture_output(arguments)
     if arguments.backend:
         lipshade.set_backend(arguments.backend)
+    lipstick, light = options.lipstick_from(arguments), arguments.light and options.read_light(arguments.light)
     # The faces, and with them the photo, are let go before the encoder makes its own copy.
     result = lipshade.render(_faces(arguments.photo, arguments.faces), lipstick, crop=arguments.crop, light=light)
     lipshade.save(result, arguments.output, quality=arguments.quality)
-
-
-def _light(path: Path) -> "lipshade.Light":
-    return (
-        lipshade.Light.from_envmap(path)
-        if path.suffix.lower() == ".hdr"
-        else lipshade.Light.from_json(read_bytes(path))
-    )
 
 
 def _faces(photo: Path, choice: str) -> "list[lipshade.Face]":

@@ -11,10 +11,10 @@ from .filters import blur, blur_within
 from .intrinsics import Intrinsics
 from .region import Region
 
-# Bare lips against their own skin, as logs of (green, red over green, blue over green): medians for dark and light
-# skin, and the spread about them, over the London and FairFace sets.
+# Bare lips against their own skin, as logs of (green, red over green, blue over green): typical of dark and of light
+# skin, and the spread about them, from the training sets.
 _SKIN_GREEN = (-2.3, -1.25)
-_LIP_OVER_SKIN = np.array([[-0.32, 0.09, 0.34], [-0.82, 0.44, 0.26]])
+_LIP_OVER_SKIN = np.array([[-0.32, 0.09, 0.34], [-0.85, 0.5, 0.23]])
 _SPREAD = np.array([0.5, 0.25, 0.22])
 _TO_LOG_RGB = np.array([[1, 1, 0], [1, 0, 0], [1, 0, 1]])
 
@@ -42,21 +42,23 @@ def take_off(region: Region, parts: Intrinsics, skin: Array, illuminant: Array) 
     if not worn:
         return None
     # The rim is told by its colour: how far each pixel's hue is from that of its surroundings to the old shade's.
-    beside = blur_within(region.linear, smoothstep(-2, -4, region.depth), 2.5 * region.unit)
+    # In a small or soft photo the old colour has bled further.
+    depth = region.depth / float(np.clip(region.softness / region.unit, 1, 1.4))
+    beside = blur_within(region.linear, smoothstep(-2.8, -4.2, depth), 3 * region.unit)
     hue, old, other = (_hue(field) for field in (region.linear, (parts.tone * illuminant)[:, None, None], beside))
     share = blur(((hue - other) * (old - other)).sum(0) / (((old - other) ** 2).sum(0) + 0.02), 0.3 * region.unit)
     # Gums and tongues are red too, so the inner edge gets little reach.
     reach = lerp(1.2, 4.0, smoothstep(0.3, 0.7, np.abs(region.across)))
-    share = share * smoothstep(-reach, -0.6 * reach, region.depth) * worn
+    share = share * smoothstep(-reach, -0.6 * reach, depth) * worn
     matte = np.maximum(region.matte, smoothstep(0.35, 1.1, share))
 
     lips = (tone[:, None, None] * parts.shading + parts.highlight) * illuminant[:, None, None]
-    stained = np.maximum(smoothstep(0.02, 0.4, share), smoothstep(0, 0.5, region.matte)) * worn
+    stained = np.maximum(smoothstep(0, 0.18, share), smoothstep(0, 0.5, region.matte)) * worn
     # The channel that the old shade changed least still shows the shadows and pores under its rim.
     clearest = np.argmax(parts.tone / (skin + 1e-3))
     worn_here = blur_within(region.linear[clearest], region.core, 2.5 * region.unit)
     texture = region.linear[clearest] / lerp(beside[clearest], worn_here, share.clip(0, 1))
-    linear = lerp(region.linear, lerp(beside * np.minimum(texture, 1.2), lips, matte), stained)
+    linear = lerp(region.linear, lerp(beside * np.minimum(texture, 1.04), lips, matte), stained)
     return Bared(linear, lerp(parts.albedo, tone[:, None, None], worn), matte)
 
 

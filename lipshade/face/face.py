@@ -58,7 +58,10 @@ class Face:
     @classmethod
     def from_image(cls, source: Source) -> "Face":
         """The largest face in a file, a PIL image or an RGB array."""
-        photo = read_photo(source)
+        return cls.from_photo(read_photo(source))
+
+    @classmethod
+    def from_photo(cls, photo: Photo) -> "Face":
         return cls._analyse(photo, search.largest_face(photo))
 
     @classmethod
@@ -97,6 +100,12 @@ class Face:
     def surface(self) -> Surface:
         """Each of `pixels`, split into albedo, shading, highlight, normal and the rest of what the shader reads."""
         return unflatten(Surface, iter(self.program.surface))
+
+    def in_box(self, values: Array) -> Array:
+        """One value for each of `pixels`, laid out over `box` on zeros."""
+        field = np.zeros((self.box.bottom - self.box.top, self.box.right - self.box.left), np.float32)
+        field[self.pixels] = values
+        return field
 
     def places_in(self, frame: Box) -> Array:
         """`pixels` as flat indices into a picture of `frame`."""

@@ -73,6 +73,12 @@ def crease_slopes(region: Region, relief: Array) -> Array:
     return np.stack([-right, down * 0.7]).clip(-0.6, 0.6)
 
 
+def zones(along: Array, across: Array) -> tuple[Array, Array]:
+    """Where a liner goes, and where the second colour of an ombré does."""
+    rim = smoothstep(0.62, 0.88, np.maximum(np.abs(across), np.square(along * along)))
+    return rim, smoothstep(0.95, 0.2, np.hypot(along * 1.05, across * 1.15))
+
+
 @cache
 def _flake_texture() -> Array:
     """Each flake's tilt in x and y, and its size."""
@@ -80,12 +86,11 @@ def _flake_texture() -> Array:
     return np.dstack([*rng.normal(0, 0.3, (2, 60, 170)), rng.random((60, 170)) ** 4]).astype(np.float32)
 
 
-def flakes(region: Region) -> Array:
-    """3 x H x W: tilt in x and y, and coverage. Flakes too small to see average out into a sheen."""
+def flakes(along: Array, across: Array, pitch: float, softness: float) -> Array:
+    """3 x H x W: tilt in x and y, and coverage, of flakes `pitch` pixels apart. Those too small to see are a sheen."""
     texture = _flake_texture()
-    tilt_x, tilt_y, size = cv2.split(on_lips(texture, region.along, region.across, cv2.INTER_NEAREST))
-    pitch = 0.5 * region.unit  # pixels from flake to flake
+    tilt_x, tilt_y, size = cv2.split(on_lips(texture, along, across, cv2.INTER_NEAREST))
     if pitch > 2:  # large enough to have a shape
-        x, y = ((t + 1) * ((n - 1) / 2) for t, n in zip((region.along, region.across), texture.shape[1::-1]))
+        x, y = ((t + 1) * ((n - 1) / 2) for t, n in zip((along, across), texture.shape[1::-1]))
         size = size * (2.2 * smoothstep(0.5, 0.25, np.hypot(x - np.rint(x), y - np.rint(y))))
-    return np.stack([tilt_x, tilt_y, lerp(0.2, size, min(1.0, 0.9 * max(pitch, 1.0) / max(region.softness, 0.5)))])
+    return np.stack([tilt_x, tilt_y, lerp(0.2, size, min(1.0, 0.9 * max(pitch, 1.0) / max(softness, 0.5)))])

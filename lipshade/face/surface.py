@@ -6,7 +6,7 @@ import numpy as np
 
 from lipshade_kernels import color
 from lipshade_kernels.ops import lerp, normalize, smoothstep
-from lipshade_kernels.records import Lamp, Surface, flatten
+from lipshade_kernels.records import Surface, flatten
 from lipshade_kernels.shader import irradiance
 
 from ..arrays import Array, floats, to_unit
@@ -44,10 +44,7 @@ def analyse_lips(photo: Photo, landmarks: Array, head: Head, region: Region) -> 
     axes = relief.head_axes(landmarks)
     normal = relief.round_normals(along, across, axes)
     light = estimate_light(head, landmarks, axes, normal, picked(parts.highlight))
-    lamps = [
-        Lamp(*(np.array(x, np.float32)[..., None] for x in lamp))
-        for lamp in zip(light.directions, light.colors, light.radii)
-    ]
+    lamps = light.lamps()
 
     # Where the photo shines, the lip must face halfway to the light, whatever its idealised shape says.
     evidence = picked(blur(parts.highlight, max(0.35 * region.unit, 0.5)))
@@ -60,10 +57,12 @@ def analyse_lips(photo: Photo, landmarks: Array, head: Head, region: Region) -> 
     shading = shading * tucked * (1 - 0.12 * smoothstep(0.6, 1.0, np.abs(across)))
     lit = color.luminance(irradiance(normal, lamps, np.array(light.ambient, np.float32)[:, None])) / 0.96
     # The normal turns by about 1.5 radians from one edge of a lip to the other.
-    turn = 1.5 * max(region.softness, 0.4) * picked(np.hypot(*gradient(region.across)))
+    turn = 1.5 * max(region.softness - 0.5, 0.25) * picked(np.hypot(*gradient(region.across)))
     stored = to_unit(photo.pixels[region.rows, region.columns, :3]).transpose(2, 0, 1)
     chroma = stored - stored.mean(0)
     grain = picked(chroma - np.stack([blur(plane, 0.9) for plane in chroma])).clip(-0.03, 0.03) * picked(region.core)
+    rim, middle = relief.zones(along, across)
+    flake_x, flake_y, flake = picked(relief.flakes(region.along, region.across, 0.5 * region.unit, region.softness))
     surface = Surface(
         photo=picked(stored),
         bare=picked(stored) if bared.linear is region.linear else photo.space.encoded(picked(bared.linear)),
@@ -74,9 +73,11 @@ def analyse_lips(photo: Photo, landmarks: Array, head: Head, region: Region) -> 
         matte=matte,
         shading=shading / lit,
         highlight=picked(parts.highlight) / np.maximum(shading, 0.3),
-        spread=0.0002 + 0.12 * np.minimum(turn, 0.4) ** 2,
-        rim=smoothstep(0.62, 0.88, np.maximum(np.abs(across), np.abs(along) ** 4)),
-        middle=smoothstep(0.95, 0.2, np.hypot(along * 1.05, across * 1.15)),
-        **dict(zip(("flake_x", "flake_y", "flake"), picked(relief.flakes(region)))),
+        spread=0.0002 + 0.4 * np.minimum(turn, 0.3) ** 2,
+        rim=rim,
+        middle=middle,
+        flake_x=flake_x,
+        flake_y=flake_y,
+        flake=flake,
     )
     return Lips(pixels, np.array(flatten(surface), np.float32), light)

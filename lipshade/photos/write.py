@@ -8,11 +8,11 @@ import numpy as np
 from PIL import Image
 
 from ..arrays import Array, from_unit
-from ..errors import PhotoError, SettingError
+from ..errors import PhotoError, whole_number
 from ..files import atomic_write
 from .read import register_heic
 
-_FORMATS = {
+SUFFIXES = {
     **dict.fromkeys((".jpg", ".jpeg"), "JPEG"),
     ".png": "PNG",
     ".webp": "WEBP",
@@ -23,8 +23,8 @@ _FORMATS = {
 
 
 def format_of(path: Path) -> str:
-    if (name := _FORMATS.get(path.suffix.lower())) is None:
-        raise PhotoError(f"cannot tell what format {str(path)!r} should be; end it with one of {', '.join(_FORMATS)}")
+    if (name := SUFFIXES.get(path.suffix.lower())) is None:
+        raise PhotoError(f"cannot tell what format {str(path)!r} should be; end it with one of {', '.join(SUFFIXES)}")
     if name == "HEIF":
         register_heic()
     return name
@@ -33,8 +33,7 @@ def format_of(path: Path) -> str:
 def write_picture(pixels: Array, path: Path, icc: bytes | None, quality: int) -> None:
     """PNG and TIFF keep 16 bits. Floats are written as 8."""
     name = format_of(path)
-    if not isinstance(quality, int) or not 1 <= quality <= 100:
-        raise SettingError(f"quality must be a whole number in 1..100, not {quality!r}")
+    quality = whole_number("quality", quality, 1, 100)
     with atomic_write(path) as file:
         if pixels.dtype == np.uint16 and name in ("PNG", "TIFF"):
             _write_deep(pixels, file, name, icc)

@@ -1,10 +1,12 @@
 """The CSV file that lists the photos to train on."""
 
 import csv
+import io
 from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import LipshadeError, unknown_name
+from ..files import read_text
 
 _YES_NO = {"": False, "0": False, "no": False, "false": False, "1": True, "yes": True, "true": True}
 
@@ -22,14 +24,11 @@ class Entry(NamedTuple):
 
 def read_index(path: Path) -> list[Entry]:
     """Paths in the index are relative to its folder. Only the `file` column is required."""
+    reader = csv.reader(io.StringIO(read_text(path), newline=""))
     try:
-        with path.open(encoding="utf-8-sig", newline="") as file:
-            reader = csv.reader(file)
-            rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader if "".join(row).strip()]
-    except OSError as error:
-        raise LipshadeError(f"cannot read {str(path)!r}: {error.strerror}") from error
-    except (UnicodeDecodeError, csv.Error) as error:
-        raise LipshadeError(f"cannot read {str(path)!r}; save it as CSV in UTF-8") from error
+        rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader if "".join(row).strip()]
+    except csv.Error as error:
+        raise LipshadeError(f"line {reader.line_num} of {str(path)!r} is not CSV: {error}") from error
     header = [name.lower().replace(" ", "_") for name in rows[0][1]] if rows else []
     if "file" not in header or len(rows) < 2:
         raise LipshadeError(f"{str(path)!r} needs a comma-separated header with a 'file' column, then a row per photo")

@@ -1,5 +1,7 @@
 """Environment maps, reduced to the few lamps that the shader takes."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from lipshade_kernels.color import LUMA
@@ -48,3 +50,36 @@ def lamps_from_envmap(radiance: Array, count: int) -> tuple[list[Lamp], Array]:
         lamps.append(Lamp(mean / length, solid_angle[members] @ excess[members] * length / np.pi, radius))
         excess[members] = 0
     return lamps, (total - sum(lamp.color * max(lamp.direction[2], 0) for lamp in lamps)).clip(0)
+
+
+def envmap_from_lamps(lamps: Sequence[Lamp], ambient: Array, height: int = 128) -> Array:
+    """The reverse of `lamps_from_envmap`. No disc is drawn narrower than a few texels."""
+    directions, solid_angle = envmap_directions(height, 2 * height)
+    radiance = np.tile(np.asarray(ambient, float), (len(directions), 1))
+    for lamp in lamps:
+        cosine = directions @ lamp.direction / np.linalg.norm(lamp.direction)
+        disc = cosine > np.cos(max(lamp.radius, 4 / height))
+        radiance[disc] += np.multiply(lamp.color, np.pi / (cosine * solid_angle)[disc].sum())
+    return radiance.reshape(height, -1, 3)
+
+
+def frontal_light(radiance: Array) -> Array:
+    """What a white surface that faces the camera shows under a map."""
+    directions, solid_angle = envmap_directions(*radiance.shape[:2])
+    return directions[:, 2].clip(0) * solid_angle / np.pi @ radiance.reshape(-1, 3)
+
+
+def random_envmap(rng: np.random.Generator) -> Array:
+    """A room or a sky: brighter above than below, patchy, with one to four lamps or windows in front."""
+    lamps = [
+        Lamp(
+            rng.normal([0, 0.5, 0.8], [0.7, 0.35, 0.35]),
+            power * rng.normal(1, 0.05, 3),
+            np.exp(rng.uniform(-3.2, -0.5)),
+        )
+        for power in rng.dirichlet(np.ones(rng.integers(1, 5))) * rng.uniform(0.3, 3)
+    ]
+    directions = envmap_directions(128, 256)[0]
+    skyline = directions[:, 1] + np.sin(directions @ rng.normal(0, 6, (3, 5))).sum(1) * rng.uniform(0, 0.12)
+    room = np.where(skyline > rng.uniform(-0.1, 0.4), 1, rng.uniform(0.05, 0.7)).reshape(128, 256, 1)
+    return room * rng.uniform(0.15, 1) + envmap_from_lamps(lamps, np.zeros(3))

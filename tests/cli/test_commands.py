@@ -98,3 +98,22 @@ def test_doctor_says_how_to_get_a_missing_extra(monkeypatch, capsys):
     monkeypatch.setitem(sys.modules, "pillow_heif", None)
     assert main(["doctor"]) == 0
     assert 'pip install ".[heic]"' in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "swatch --size 64 -o a.png",
+        "swatch --sheet --shape sphere --size 32 -o a.png",
+        "reference me.png --crop --samples 4 -o a.png",
+    ],
+)
+def test_the_scene_commands_draw_the_shade(command):
+    assert main([*command.split(), "--color", "blue"]) == 0
+    shown = as_shown("a.png").astype(int)
+    assert (shown[..., 2] > shown[..., 0] + 60).mean() > 0.05
+
+
+def test_mesh_writes_a_gltf_binary(folder):
+    assert main(["mesh", "me.png", "--color", "blue", "-o", "a.glb"]) == 0
+    assert (folder / "a.glb").read_bytes()[:4] == b"glTF"

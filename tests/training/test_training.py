@@ -51,7 +51,7 @@ def test_a_run_that_is_interrupted_ends_as_an_unbroken_one(index, tmp_path, monk
     assert all(torch.allclose(whole[key].float(), broken[key].float(), atol=1e-5) for key in whole)
 
 
-@pytest.mark.parametrize("name", ["matte", "exposure"])
+@pytest.mark.parametrize("name", ["matte", "exposure", "finish"])
 def test_training_lowers_the_loss_and_opencv_runs_the_export_as_torch_does(index, tmp_path, name):
     from lipshade.training import loop, samples
 

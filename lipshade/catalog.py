@@ -1,0 +1,81 @@
+"""A shop's shades, read from CSV, and the nearest of them to a lipstick."""
+
+import csv
+import io
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from .colors import unit_rgb
+from .errors import LipshadeError, SettingError, whole_number
+from .files import PathLike, read_text
+from .lipstick import FINISHES, Attrs, Lipstick, as_lipstick
+
+_COLOR_HEADERS = ("hex", "hexcolor", "hexcolour", "hexcode", "color", "colour")
+_FINISH_WORDS = {name: name for name in FINISHES} | {
+    **dict.fromkeys(("glossy", "lacquer", "shine", "vinyl"), "gloss"),
+    **dict.fromkeys(("velvet", "matt"), "matte"),
+    **dict.fromkeys(("creme", "crème", "creamy"), "cream"),
+    **dict.fromkeys(("glitter", "frost", "pearl"), "shimmer"),
+    **dict.fromkeys(("tint", "stain", "balm"), "sheer"),
+}
+_FINISH_WEIGHT = 5  # in ΔE00 per unit of roughness: matte against gloss counts as 3
+
+
+class Product(NamedTuple):
+    lipstick: Lipstick
+    has_finish: bool
+    """False if its finish is empty or a word that lipshade does not know; `lipstick` is then a cream."""
+    row: dict[str, str]
+    """Every column, under its own header."""
+
+
+def read_catalog(path: PathLike) -> list[Product]:
+    """A CSV file with a `color`, `colour` or `hex` column, and perhaps a `finish`. Title rows are skipped."""
+    text, name = read_text(Path(path)), repr(str(path))
+    for delimiter in ",;\t|":
+        reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+        try:
+            for header in reader:
+                keys = ["".join(filter(str.isalnum, cell.lower())) for cell in header]
+                if column := next((key for key in _COLOR_HEADERS if key in keys), None):
+                    rows = ((reader.line_num, [cell.strip() for cell in row]) for row in reader if "".join(row).strip())
+                    if products := [_product(header, keys, column, row, f"line {n} of {name}") for n, row in rows]:
+                        return products
+                    raise LipshadeError(f"{name} has a header but no shades")
+        except csv.Error as error:
+            raise LipshadeError(f"line {reader.line_num} of {name} is not CSV: {error}") from error
+    raise LipshadeError(f"{name} has no column called color, colour or hex")
+
+
+def _product(header: list[str], keys: list[str], column: str, row: list[str], place: str) -> Product:
+    cells = dict(zip(keys, row))
+    finish, color = _FINISH_WORDS.get(cells.get("finish", "").lower()), cells.get(column, "")
+    if color.isdecimal() and len(color) < 6:
+        raise LipshadeError(f"{place}: the colour {color!r} may have lost its leading zeros; write it with a #")
+    try:
+        lipstick = Lipstick(color, finish)
+    except SettingError as error:
+        raise LipshadeError(f"{place}: {error}") from error
+    return Product(
+        lipstick, finish is not None, {name.strip(): cell for name, cell in zip(header, row) if name.strip()}
+    )
+
+
+def nearest(attrs: Attrs, catalog: PathLike | Sequence[Product], count: int = 5) -> list[tuple[Product, float]]:
+    """The products most like a lipstick, each with its CIEDE2000 difference. A like finish breaks near ties."""
+    with np.printoptions():  # importing it changes how NumPy prints
+        import colour
+
+    lipstick = as_lipstick(attrs)
+    products = list(catalog) if isinstance(catalog, list | tuple) else read_catalog(catalog)  # type: ignore[arg-type]
+    if lipstick.color is None:
+        raise SettingError("a clear coat has no colour to match")
+    shades = [lipstick.color, *(product.lipstick.color or "#000000" for product in products)]
+    lab = colour.XYZ_to_Lab(colour.sRGB_to_XYZ([unit_rgb(shade) for shade in shades]))
+    differences = np.asarray(colour.delta_E(lab[:1], lab[1:]))
+    finishes = [abs(item.lipstick.roughness - lipstick.roughness) if item.has_finish else 0.2 for item in products]
+    order = np.argsort(np.hypot(differences, _FINISH_WEIGHT * np.array(finishes)), kind="stable")
+    return [(products[n], float(differences[n])) for n in order[: whole_number("count", count, 1)]]

@@ -1,0 +1,115 @@
+"""The same face bare and wearing lipstick under one light, path-traced."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from lipshade_kernels.color import LUMA
+from lipshade_scenes.model import Maps, Mesh, View
+from lipshade_scenes.raster import rasterize
+from lipshade_scenes.rigs import frontal_light, random_envmap
+
+from ..arrays import Array, floats, from_unit
+from ..errors import whole_number
+from ..face.face import Box, Face
+from ..face.topology import LIP_CURVES, face_height, face_roll
+from ..files import PathLike
+from ..light import read_envmap
+from ..lipstick import FINISHES, Lipstick
+from ..scene.engines import develop, trace
+from ..scene.face_model import face_geometry, face_maps, texture_box
+from .sampler import sample_lipsticks
+from .store import Dataset, Record, build, files_in, fingerprint
+
+
+def make_pairs(
+    photos: PathLike,
+    output: PathLike,
+    count: int = 100,
+    *,
+    shades: int = 1,
+    envmaps: PathLike | None = None,
+    catalog: PathLike | None = None,
+    size: int = 512,
+    crop: bool = False,
+    samples: int = 64,
+    seed: int = 0,
+) -> Dataset:
+    """Traces `count` scenes, each with its own face, pose, light, exposure and camera, and `shades` pairs of each.
+
+    With `envmaps`, a folder of .hdr files, half the scenes are lit by those and the rest by random rooms.
+    With `crop`, the pictures show only the mouth, `size` wide and two thirds as high.
+    """
+    maps = files_in(envmaps, [".hdr"]) if envmaps else []
+    settings = {"kind": "pairs", "seed": seed, "shades": whole_number("shades", shades, 1), "crop": crop}
+    settings |= {"size": whole_number("size", size, 16, 4096), "samples": whole_number("samples", samples, 1, 65536)}
+    settings |= {"envmaps": fingerprint(maps), "catalog": fingerprint([Path(catalog)] if catalog else [])}
+
+    def make(number: int, photo: Path) -> Iterator[Record]:
+        rng, face = np.random.default_rng([seed, number]), Face.from_image(photo)
+        box = texture_box(face, 0 if crop else 0.6)
+        mesh, view, pose = _pose(rng, face, face_geometry(face, box, surround=not crop), size, crop)
+        sky, light = _light(rng, maps)
+        blur, grain = rng.uniform(0.3, 0.9), rng.uniform(0, 0.008) * rng.standard_normal((*view.size[::-1], 3))
+
+        def photograph(textures: Maps) -> Array:
+            # One seed for all, so that away from the lips a pair differs only by the light that they reflect.
+            linear = trace(mesh, textures, sky, view, samples, seed=number)[..., :3]
+            return from_unit(develop(cv2.GaussianBlur(linear, (0, 0), blur)) + grain)
+
+        scene = {"bare": photograph(face_maps(face, None, box)), "mask": _mask(face, box, mesh, view), **pose, **light}
+        lipsticks = sample_lipsticks(catalog, int(rng.integers(1 << 31)))
+        for lipstick in itertools.islice(lipsticks, number % 2, number % 2 + shades):
+            lipstick = with_finish(rng, lipstick)
+            attributes = {name: value for name, value in vars(lipstick).items() if value is not None}
+            yield scene | attributes | {"worn": photograph(face_maps(face, lipstick, box))}
+
+    return build(Path(output), settings, files_in(photos), count, make, reuse=True)
+
+
+def with_finish(rng: Generator, drawn: Lipstick) -> Lipstick:
+    """Half keep the sampler's roughness and opacity; the rest are one of the finishes, as sold."""
+    if rng.random() < 0.5:
+        return replace(drawn, opacity=drawn.opacity**0.3)
+    return Lipstick(drawn.color, str(rng.choice(list(FINISHES))), coat=float(rng.random() < 0.08))
+
+
+def _pose(rng: Generator, face: Face, mesh: Mesh, size: int, crop: bool) -> tuple[Mesh, View, Record]:
+    """Stands the face upright, turns it a little about the mouth, and picks a lens."""
+    angles, height = rng.normal(0, [0.1, 0.16, 0.05]), face_height(face.landmarks)
+    turn = cv2.Rodrigues(angles)[0] @ cv2.Rodrigues(np.array([0, 0, face_roll(face.landmarks)]))[0]
+    lips = mesh.vertices[LIP_CURVES.ravel()]
+    mesh = mesh._replace(vertices=(mesh.vertices - lips.mean(0)) @ turn.T, normals=mesh.normals @ turn.T)
+    distance = height * np.exp(rng.uniform(np.log(2.5), np.log(15)))
+    if crop:
+        span = np.ptp(mesh.vertices[LIP_CURVES.ravel()], axis=0)
+        view = View(np.zeros(3), max(span[0], 1.5 * span[1]) * rng.uniform(1.15, 1.4), (size, size * 2 // 3), distance)
+    else:
+        view = View(np.array([0, 0.25 * height, 0]), height * rng.uniform(1.3, 1.7), (size, size), distance)
+    return mesh, view, {"pitch_yaw_roll": angles.tolist(), "distance": distance / height}
+
+
+def _light(rng: Generator, files: list[Path]) -> tuple[Array, Record]:
+    """A map turned at random, and scaled so that a white surface facing the camera shows `illuminant`."""
+    if files and rng.random() < 0.5:
+        file = files[rng.integers(len(files))]
+        sky, name = np.roll(read_envmap(file, 256), rng.integers(256), axis=1), file.name
+    else:
+        sky, name = random_envmap(rng), "random"
+    frontal = frontal_light(sky) + 1e-9
+    cast = frontal ** rng.uniform(0, 0.6)  # cameras balance white only in part
+    illuminant = cast / (cast @ LUMA) * np.exp(rng.uniform(np.log(0.3), np.log(1.2)))
+    return floats(sky * (illuminant / frontal)), {"light": name, "illuminant": illuminant.tolist()}
+
+
+def _mask(face: Face, box: Box, mesh: Mesh, view: View) -> Array:
+    covered, uv = rasterize(mesh, mesh.uv, view)
+    texels = np.full((view.size[0] * view.size[1], 2), -9, np.float32)
+    texels[covered] = uv.T * np.subtract(box[2:], box[:2]) - 0.5
+    matte = np.ascontiguousarray(face.matte[box.slices])
+    return from_unit(cv2.remap(matte, texels.reshape(view.size[1], -1, 2), None, cv2.INTER_LINEAR))

@@ -1,0 +1,42 @@
+"""Random lipsticks: like those on sale, and anything at all, in turn (LipAT's supplement, section 4.1)."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from ..arrays import Array
+from ..catalog import Product, read_catalog
+from ..colors import unit_rgb
+from ..errors import whole_number
+from ..files import PathLike
+from ..lipstick import Lipstick
+
+MARKET = Path(__file__).parent.parent / "weights/market.npy"
+"""Rows of red, green, blue and roughness: cluster centres that summarise 1,666 shades, repeated by cluster size."""
+
+
+def catalog_points(products: Sequence[Product], rng: np.random.Generator) -> Array:
+    """A product with no finish borrows a random one from those that have one."""
+    known = [product.lipstick.roughness for product in products if product.has_finish] or [0.1, 0.3, 0.7]
+    roughness = [product.lipstick.roughness if product.has_finish else rng.choice(known) for product in products]
+    return np.column_stack([[unit_rgb(product.lipstick.color or "#000000") for product in products], roughness])
+
+
+def sample_lipsticks(catalog: PathLike | Sequence[Product] | None = None, seed: int = 0) -> Iterator[Lipstick]:
+    """Endless. Even draws come from a Gaussian KDE of the catalogue, and odd ones are uniform, as opacity is."""
+    rng = np.random.default_rng(whole_number("seed", seed, 0))
+    if catalog is None:
+        points = np.load(MARKET)
+    else:
+        points = catalog_points(catalog if isinstance(catalog, list | tuple) else read_catalog(catalog), rng)  # type: ignore[arg-type]
+    # Scott's rule. Drawn here, since SciPy's KDE refuses a catalogue whose finishes are all alike.
+    bandwidth = np.cov(points.T, ddof=0) * len(points) ** (-2 / (4 + 4))
+
+    def draw(number: int) -> Lipstick:
+        values = rng.random(4) if number % 2 else rng.multivariate_normal(rng.choice(points), bandwidth)
+        values = 1 - np.abs(1 - np.abs(values) % 2)  # reflected, so that nothing piles up at 0 or 1
+        return Lipstick(values[:3], roughness=values[3], opacity=rng.random())
+
+    return map(draw, itertools.count())

@@ -1,0 +1,80 @@
+"""LipAT's synthetic specular set (supplement, section 4.1): highlights of face meshes, in linear floats."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, closing
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from lipshade_kernels.brdf import DIELECTRIC_F0
+from lipshade_kernels.highlights import highlights
+from lipshade_kernels.records import Lamp
+from lipshade_scenes.model import Mesh, View
+from lipshade_scenes.raster import rasterize
+
+from ..arrays import Array
+from ..backend import get_backend
+from ..errors import unknown_name, whole_number
+from ..face.face import Face
+from ..files import PathLike
+from ..scene.engines import open_canvas
+from ..scene.face_model import face_geometry, texture_box
+from .store import Dataset, Record, build, files_in
+
+ENGINES = ("kernel", "pyvista")
+INTENSITIES = (1.0, 2.0, 5.0, 7.5, 10.0)
+ROUGHNESSES = (0.1, 0.3, 0.5, 0.7, 0.9)
+# The paper shows its five only in a figure. These are from the front, left, right, above and below.
+DIRECTIONS = ((0.0, 0.0, 1.0), (-0.6, 0.0, 0.8), (0.6, 0.0, 0.8), (0.0, 0.6, 0.8), (0.0, -0.6, 0.8))
+
+
+def framed(face: Face, size: int) -> tuple[Mesh, View]:
+    mesh = face_geometry(face, texture_box(face, 0), surround=False)
+    low, high = mesh.vertices.min(0), mesh.vertices.max(0)
+    return mesh, View((low + high) / 2, 1.05 * (high - low)[:2].max(), (size, size))
+
+
+def kernel_maps(mesh: Mesh, view: View) -> Array:
+    """Directions times roughnesses, by H x W, at intensity 1."""
+    pixels, normals = rasterize(mesh, mesh.normals, view)
+    maps = np.zeros((len(DIRECTIONS) * len(ROUGHNESSES), view.size[0] * view.size[1]), np.float32)
+    for flat, values in zip(maps, highlights(get_backend(), normals.astype(np.float32), DIRECTIONS, ROUGHNESSES)):
+        flat[pixels] = values
+    return maps.reshape(len(maps), view.size[1], -1)
+
+
+def pyvista_maps(canvas: Any, mesh: Mesh, view: View) -> Array:
+    """The same. Each frame is exposed for its own peak, since PyVista returns 8 bits."""
+    canvas.show(mesh, view)
+    maps = []
+    for direction, roughness in product(DIRECTIONS, ROUGHNESSES):
+        peak = max(1.3 * DIELECTRIC_F0 / (4 * roughness**4), 0.15)
+        maps.append(canvas.draw([Lamp(direction, 1.0, 0.0)], roughness, 0.0, 0.0, peak)[..., 0])
+    return np.array(maps)
+
+
+def make_specular(
+    photos: PathLike, output: PathLike, count: int = 80, *, engine: str = "kernel", size: int = 256, seed: int = 0
+) -> Dataset:
+    """125 maps of each of `count` faces: 5 light directions, 5 roughnesses and 5 intensities.
+
+    Light adds up, so each of the 25 lobes is drawn once and scaled to the five intensities.
+    """
+    if engine not in ENGINES:
+        raise unknown_name("engine", engine, ENGINES)
+    settings = {"kind": "specular", "seed": seed, "engine": engine, "size": whole_number("size", size, 16, 2048)}
+    files = files_in(photos)
+
+    def make(number: int, photo: Path) -> Iterator[Record]:
+        mesh, view = framed(Face.from_image(photo), size)
+        maps = pyvista_maps(canvas, mesh, view) if canvas else kernel_maps(mesh, view)
+        for ((direction, roughness), lobe), intensity in product(
+            zip(product(DIRECTIONS, ROUGHNESSES), maps), INTENSITIES
+        ):
+            yield {"specular": lobe * intensity, "direction": direction, "roughness": roughness, "intensity": intensity}
+
+    with ExitStack() as stack:
+        canvas = stack.enter_context(closing(open_canvas((size, size)))) if engine == "pyvista" else None
+        return build(Path(output), settings, files, count, make, reuse=False)

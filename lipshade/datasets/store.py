@@ -1,0 +1,147 @@
+"""A dataset on disk: manifest.json, and for each part its pictures and then a JSON file that lists them."""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+import imageio.v3 as iio
+import numpy as np
+from tqdm import tqdm
+
+from .. import stored
+from ..arrays import Array, to_unit
+from ..errors import LipshadeError, LipsHiddenError, NoFaceError, PhotoError, import_extra, whole_number
+from ..files import PathLike, atomic_write, read_bytes
+from ..photos.write import SUFFIXES
+
+FORMAT_VERSION = 1
+Record = dict[str, Any]
+"""Arrays become picture files, and everything else JSON."""
+
+
+def files_in(folder: PathLike, suffixes: Iterable[str] = SUFFIXES) -> list[Path]:
+    """Sorted, from subfolders too, without hidden files."""
+    root, wanted = Path(folder), tuple(suffixes)
+    found = [
+        p for p in sorted(root.rglob("*")) if p.suffix.lower() in wanted and not p.name.startswith(".") and p.is_file()
+    ]
+    if not found:
+        raise LipshadeError(f"{str(root)!r} is no folder, or holds no {', '.join(wanted)} files")
+    return found
+
+
+def fingerprint(files: Iterable[Path]) -> str:
+    return hashlib.sha256(repr([(path.name, path.stat().st_size) for path in files]).encode()).hexdigest()[:16]
+
+
+def build(
+    folder: Path,
+    settings: Record,
+    photos: list[Path],
+    count: int,
+    make: Callable[[int, Path], Iterable[Record]],
+    reuse: bool,
+) -> "Dataset":
+    """Makes whichever of `count` parts are missing, each from the next photo that shows lips.
+
+    The photos are shuffled by the seed, and go round again only if `reuse`.
+    """
+    whole_number("count", count, 1)
+    rng = np.random.default_rng(whole_number("seed", settings["seed"], 0))
+    order = [photos[n] for n in rng.permutation(len(photos))]
+    _claim(folder, {"format_version": FORMAT_VERSION, **settings, "photos": fingerprint(photos)})
+    made = number = 0
+    with tqdm(total=count, desc=settings["kind"], disable=None) as progress:
+        while made < count:
+            if number == len(order) and not (reuse and made):
+                raise LipshadeError(f"only {made} of the {len(order)} photos show lips; give more, or ask for fewer")
+            listing = folder / f"{number:06d}.json"
+            if not listing.exists():
+                photo = order[number % len(order)]
+                try:
+                    part = {
+                        "records": [
+                            _write(folder, f"{number:06d}/{n:03d}", item) for n, item in enumerate(make(number, photo))
+                        ]
+                    }
+                except (NoFaceError, LipsHiddenError, PhotoError) as error:
+                    progress.write(f"skipped: {error}")
+                    part = {"records": []}
+                _write_json(listing, {"photo": photo.name, **part})
+            if _read_json(listing)["records"]:
+                made += 1
+                progress.update()
+            number += 1
+    return Dataset(folder)
+
+
+def _claim(folder: Path, manifest: Record) -> None:
+    for draft in folder.rglob(".lipshade-*.part"):  # left by a run that was killed
+        draft.unlink()
+    if not (path := folder / "manifest.json").exists():
+        if folder.is_dir() and any(folder.iterdir()):
+            raise LipshadeError(f"{str(folder)!r} holds other files; choose an empty folder")
+        _write_json(path, manifest)
+    elif changed := [key for key, value in manifest.items() if _read_json(path).get(key) != value]:
+        raise LipshadeError(f"{str(folder)!r} was made with another {' and '.join(changed)}; choose an empty folder")
+
+
+def _write(folder: Path, stem: str, record: Record) -> Record:
+    files = {}
+    for name, pixels in record.items():
+        if isinstance(pixels, np.ndarray):
+            suffix, plugin = (".tif", "tifffile") if pixels.dtype.kind == "f" else (".png", "pillow")
+            files[name] = f"{stem}-{name}{suffix}"
+            with atomic_write(folder / files[name]) as file:
+                iio.imwrite(file, pixels, extension=suffix, plugin=plugin)
+    return {"files": files, **{name: value for name, value in record.items() if name not in files}}
+
+
+def _write_json(path: Path, content: Record) -> None:
+    with atomic_write(path) as file:
+        file.write(json.dumps(content).encode())
+
+
+def _read_json(path: Path) -> Record:
+    if not isinstance(content := stored.parse(read_bytes(path), f"file {str(path)!r}"), dict):
+        raise LipshadeError(f"{str(path)!r} is no part of a lipshade dataset")
+    return content
+
+
+class Dataset:
+    """A map-style dataset, as torch's `DataLoader` takes. Pictures are float32 C x H x W tensors.
+
+    `records` and `pictures` give the same content without torch.
+    """
+
+    def __init__(self, folder: PathLike) -> None:
+        self.folder = Path(folder)
+        self.manifest = _read_json(self.folder / "manifest.json")
+        if (version := self.manifest.get("format_version")) != FORMAT_VERSION:
+            raise LipshadeError(f"this lipshade reads dataset format {FORMAT_VERSION}, not {version!r}; upgrade it")
+        parts = map(_read_json, sorted(self.folder.glob("[0-9]*.json")))
+        self.records = [record | {"photo": part["photo"]} for part in parts for record in part["records"]]
+
+    def __len__(self) -> int:
+        return len(self.records)
+
+    def pictures(self, index: int) -> dict[str, Array]:
+        try:
+            return {name: iio.imread(self.folder / file) for name, file in self.records[index]["files"].items()}
+        except (OSError, ValueError) as error:
+            raise PhotoError(
+                f"record {index} of {str(self.folder)!r} is damaged; delete its part's JSON file and rerun"
+            ) from error
+
+    def __getitem__(self, index: int) -> Record:
+        torch = import_extra("torch", "torch", "reading a dataset as tensors")
+        pictures = {
+            name: torch.from_numpy(np.atleast_3d(to_unit(x))).permute(2, 0, 1)
+            for name, x in self.pictures(index).items()
+        }
+        values = {name: value for name, value in self.records[index].items() if name != "files"}
+        return {
+            name: torch.tensor(value) if isinstance(value, list | float) else value for name, value in values.items()
+        } | pictures

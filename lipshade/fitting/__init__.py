@@ -1,0 +1,1 @@
+"""The lipstick that a picture shows."""

@@ -1,0 +1,35 @@
+"""A small network's reading of a lipstick's finish, from its highlights alone."""
+
+import cv2
+import numpy as np
+
+from ..arrays import Array, floats, to_unit
+from ..face import networks
+from ..lipstick import FINISHES, Lipstick
+from ..photos.photo import similarity, warp
+
+SIZE = (144, 80)
+OUTPUTS = ("roughness", "metallic", "shimmer")
+
+
+def network_input(picture: Array, mask: Array) -> Array:
+    """From upright 8-bit sRGB and a mask of the lipstick: its variation about its mean colour, and that colour."""
+    left, top, width, height = cv2.boundingRect(np.uint8(mask > 0.5))
+    centre = np.array([left + (width - 1) / 2, top + (height - 1) / 2])
+    affine = similarity(centre, max(width, height * SIZE[0] / SIZE[1], 1), 0.0, SIZE)
+    # The very edge is left out, since no matte is exact there.
+    inside = cv2.erode(np.uint8(warp(floats(mask), affine, SIZE) > 0.5), None, iterations=2)
+    colours = to_unit(warp(picture, affine, SIZE))
+    mean = np.array(cv2.mean(colours, inside)[:3], np.float32)
+    level = np.broadcast_to(np.array([mean.max(), mean.min()])[:, None, None], (2, *inside.shape))
+    return np.concatenate([5 * (colours - mean).transpose(2, 0, 1), level + 0.5]) * inside
+
+
+def read_finish(picture: Array, mask: Array) -> Lipstick:
+    """An opaque lipstick of the nearest named finish, whose colour is yet to be found."""
+    values = dict(zip(OUTPUTS, networks.run("finish", network_input(picture, mask)).ravel().clip(0, 1).tolist()))
+    # A trace of metal or glitter is the network's noise, and would show on every face that wears the result.
+    values = {name: round(value, 2) if name == "roughness" or value > 0.2 else 0.0 for name, value in values.items()}
+    presets = [Lipstick(None, name) for name in FINISHES if name != "sheer"]
+    nearest = min(presets, key=lambda preset: sum(abs(getattr(preset, name) - x) for name, x in values.items()))
+    return Lipstick("black", nearest.finish, opacity=1, **values)

@@ -1,0 +1,93 @@
+"""Inverse rendering: the lipstick with which the shader best repaints a picture."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from lipshade_kernels.program import Program
+from lipshade_kernels.records import flatten
+
+from ..arrays import Array, floats, to_unit
+from ..backend import get_backend
+from ..errors import NoFaceError, SettingError, unknown_name
+from ..face.face import Face
+from ..face.matte import SIZE, mouth_affine
+from ..face.topology import LIP_CURVES
+from ..lipstick import Lipstick
+from ..photos.photo import transform, warp
+from ..photos.read import Source, read_photo
+from ..uniforms import features_of, material_of, scene_values
+from .finish import read_finish
+from .kmeans import fit_kmeans
+from .swatch import fit_swatch
+
+METHODS = ("inverse", "kmeans")
+_PIXELS = 3000  # enough to average the noise away, however large the photo
+
+
+def fit(image: Face | Source, bare: Face | Source | None = None, *, method: str = "inverse") -> Lipstick:
+    """The lipstick that someone wears, without the photo's light; or the one in a swatch picture.
+
+    Its opacity is 1 unless `bare`, the same lips without it, is given. `method="kmeans"` is LipAT's baseline, which
+    finds only a colour.
+    """
+    if method not in METHODS:
+        raise unknown_name("method", method, METHODS)
+    if not isinstance(image, Face):
+        photo = read_photo(image)
+        try:
+            image = Face.from_photo(photo)
+        except NoFaceError as error:
+            if bare is None and method == "inverse" and (found := fit_swatch(photo)):
+                return found
+            raise NoFaceError(f"{error}, or a swatch on a plain or transparent background") from None
+    if method == "kmeans":
+        if bare is not None:
+            raise SettingError("the kmeans method makes no use of a bare photo; leave it out")
+        return fit_kmeans(image)
+    return _fit_face(image, bare if bare is None or isinstance(bare, Face) else Face.from_image(bare))
+
+
+def _fit_face(worn: Face, bare: Face | None) -> Lipstick:
+    affine, size = mouth_affine(worn.landmarks) * 2, (2 * SIZE[0], 2 * SIZE[1])
+    from_box = np.column_stack([affine[:, :2], transform(np.array(worn.box[:2]), affine)])
+    finish = read_finish(worn.photo.view(affine, size), warp(worn.in_box(worn.surface.matte), from_box, size))
+
+    base = bare or worn
+    chosen = np.flatnonzero(base.surface.matte > 0.95 * base.surface.matte.max())
+    chosen = chosen[:: 1 + len(chosen) // _PIXELS]
+    points = np.column_stack([base.pixels[1][chosen], base.pixels[0][chosen]]) + base.box[:2]
+    if bare:
+        points = transform(points, _alignment(bare, worn))
+    x, y = np.rint(points).astype(int).clip(0, np.subtract(worn.photo.size, 1)).T
+    target = to_unit(worn.photo.pixels[y, x, :3]).T
+    scene = scene_values(replace(base.light, exposure=worn.light.exposure, cast=worn.light.cast), worn.photo.space)
+    surface = np.ascontiguousarray(base.program.surface[:, chosen])
+    return _solve(Program(surface), floats(scene), target, finish, with_opacity=bare is not None)
+
+
+def _alignment(bare: Face, worn: Face) -> Array:
+    """From the bare lips to the worn. Landmarks shift a little under lipstick, so a near match is the same frame."""
+    source, wanted = (face.landmarks[LIP_CURVES.ravel(), :2] for face in (bare, worn))
+    if bare.photo.size == worn.photo.size and np.abs(source - wanted).mean() < 0.03 * np.ptp(source, axis=0).max():
+        return np.eye(2, 3)
+    return np.linalg.lstsq(np.column_stack([source, np.ones(len(source))]), wanted)[0].T
+
+
+def _solve(program: Program, scene: Array, target: Array, start: Lipstick, with_opacity: bool) -> Lipstick:
+    """Robust least squares, so that highlights in the wrong place do not tint the colour."""
+    from scipy.optimize import least_squares
+
+    backend, features, material = get_backend(), features_of([start]), material_of(start)
+
+    def residuals(values: Array) -> Array:
+        opacity = values[3] if with_opacity else 1.0
+        row = floats([flatten(material._replace(color=values[:3], opacity=opacity))])
+        # Colour and opacity trade off, so a weak pull to the usual opacity settles what the picture leaves open.
+        return np.append(program(backend, row, scene, features)[:, 0] - target, 0.1 * (opacity - 0.8))
+
+    guess = np.append(np.median(target, axis=1).clip(0.05, 0.95), [0.8] * with_opacity)
+    found = least_squares(
+        residuals, guess, bounds=(0.001, 1), diff_step=2e-3, loss="soft_l1", f_scale=0.02, ftol=1e-4, max_nfev=30
+    ).x
+    return replace(start, color=found[:3], opacity=round(float(found[3]), 2) if with_opacity else 1.0)

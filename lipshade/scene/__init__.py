@@ -1,0 +1,1 @@
+"""Faces and swatches as 3D models: textured, traced and exported."""

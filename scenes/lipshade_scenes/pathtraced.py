@@ -1,0 +1,105 @@
+"""Path tracing with Mitsuba's principled BSDF."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import mitsuba
+import numpy as np
+
+from lipshade_kernels import ops
+from lipshade_kernels.ops import Array
+
+from .model import Maps, Mesh, PointLight, View
+
+mi: Any = mitsuba  # its classes exist only once a variant is set
+VARIANTS = {"cuda": "cuda_ad_rgb", "llvm": "llvm_ad_rgb", "numpy": "scalar_rgb"}
+_SAMPLES_PER_PASS = 1 << 26
+
+
+def trace(
+    mesh: Mesh, maps: Maps, lights: Array | Sequence[PointLight], view: View, samples: int, seed: int, backend: str
+) -> Array:
+    """Linear RGB times coverage, and coverage. `lights` is a latitude-longitude map, or point lights."""
+    if mi.variant() is None:
+        mi.set_variant(VARIANTS[backend])
+    with mi.variant_context(VARIANTS[backend]):
+        parts = {
+            "integrator": {"type": "path", "max_depth": 3, "hide_emitters": True},
+            "camera": _camera(mesh, view),
+            "shape": _shape(mesh, maps),
+        }
+        scene = mi.load_dict({"type": "scene", **parts, **_emitters(lights, view)})
+        passes = -(-samples * view.size[0] * view.size[1] // _SAMPLES_PER_PASS)
+        side = math.ceil(math.sqrt(samples / passes))  # stratified on a square grid
+        seeds = np.random.SeedSequence(seed).generate_state(passes) >> 1
+        return sum(np.array(mi.render(scene, spp=side * side, seed=int(n))) for n in seeds) / passes
+
+
+def _texture(values: Array) -> dict[str, Any]:
+    bitmap = mi.Bitmap(np.ascontiguousarray(np.atleast_3d(values), np.float32))
+    return {"type": "bitmap", "bitmap": bitmap, "raw": True, "wrap_mode": "clamp"}
+
+
+def _shape(mesh: Mesh, maps: Maps) -> Any:
+    # A specular level of 0.5 is a refractive index of 1.5. The clear coat is GTR1 at a quarter of its weight, far
+    # fainter than a gloss, so a coat is a smooth copy of the film, blended in.
+    film = {
+        "type": "principled",
+        "specular": 0.5,
+        "base_color": _texture(maps.color),
+        "metallic": _texture(maps.metallic),
+    }
+    bsdf = film | {"roughness": _texture(maps.roughness.clip(0.05))}
+    if maps.coat.any():
+        bsdf = {"type": "blendbsdf", "weight": _texture(0.75 * maps.coat), "a": bsdf, "b": film | {"roughness": 0.06}}
+    properties = mi.Properties()
+    properties["bsdf"] = mi.load_dict({"type": "normalmap", "normalmap": _texture(maps.normal / 2 + 0.5), "bsdf": bsdf})
+    shape = mi.Mesh(
+        "shape", len(mesh.vertices), len(mesh.faces), properties, has_vertex_normals=True, has_vertex_texcoords=True
+    )
+    buffers = mi.traverse(shape)
+    for name, values in {"vertex_positions": mesh.vertices, "vertex_texcoords": mesh.uv}.items():
+        buffers[name] = values.astype(np.float32).ravel()
+    buffers["faces"] = mesh.faces.astype(np.uint32).ravel()
+    buffers.update()
+    buffers["vertex_normals"] = mesh.normals.astype(np.float32).ravel()  # after the update that recomputes them
+    buffers.update()
+    return shape
+
+
+def _camera(mesh: Mesh, view: View) -> dict[str, Any]:
+    film = {"type": "hdrfilm", "width": view.size[0], "height": view.size[1], "pixel_format": "rgba"}
+    reach = 4 * float(np.abs(mesh.vertices - view.centre).max())
+    distance = min(view.distance, reach) if np.isinf(view.distance) else view.distance
+    pose = mi.ScalarTransform4f().look_at(
+        (view.centre + np.array([0, 0, distance])).tolist(), view.centre.tolist(), [0, 1, 0]
+    )
+    common = {
+        "film": film | {"rfilter": {"type": "tent"}},
+        "sampler": {"type": "multijitter"},
+        "near_clip": distance / 100,
+        "far_clip": distance + reach,
+    }
+    if np.isinf(view.distance):
+        return common | {"type": "orthographic", "to_world": pose.scale([view.width / 2, view.width / 2, 1])}
+    return common | {
+        "type": "perspective",
+        "to_world": pose,
+        "fov": np.degrees(2 * np.arctan(view.width / 2 / distance)),
+    }
+
+
+def _emitters(lights: Array | Sequence[PointLight], view: View) -> dict[str, Any]:
+    if isinstance(lights, np.ndarray):
+        return {"sky": {"type": "envmap", "bitmap": mi.Bitmap(np.ascontiguousarray(lights.clip(1e-6), np.float32))}}
+    emitters = {}
+    for n, (position, color) in enumerate(lights):
+        away = np.subtract(position, view.centre)
+        intensity = {"type": "rgb", "value": (np.pi * ops.dot(away, away) * np.broadcast_to(color, 3)).tolist()}
+        emitters[f"light{n}"] = {
+            "type": "point",
+            "position": np.asarray(position, float).tolist(),
+            "intensity": intensity,
+        }
+    return emitters

@@ -1,0 +1,143 @@
+import itertools
+import json
+
+import cv2
+import numpy as np
+import pytest
+from helpers import needs, needs_opengl
+from PIL import Image
+
+from lipshade import LipshadeError, Lipstick, datasets
+from lipshade.catalog import Product
+from lipshade.cli import main
+from lipshade.colors import unit_rgb
+from lipshade.datasets import specular, store
+
+PAIRS = {"size": 48, "samples": 4}
+
+
+@pytest.fixture(scope="module")
+def photos(tmp_path_factory, photo, smile):
+    folder = tmp_path_factory.mktemp("photos")
+    for name, pixels in {"a.JPG": photo, "b.png": smile, "wall.png": np.zeros((64, 64, 3), np.uint8)}.items():
+        Image.fromarray(pixels).save(folder / name)
+    (folder / "broken.jpg").touch()
+    return folder
+
+
+def contents(folder):
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_the_specular_set_has_every_combination_in_linear_floats(photos, tmp_path):
+    made = datasets.make_specular(photos, tmp_path, 2, size=48)
+    assert (
+        len({(r["photo"], *r["direction"], r["roughness"], r["intensity"]) for r in made.records}) == len(made) == 250
+    )
+    weak, strong = (made.pictures(n)["specular"] for n in (5, 9))
+    assert weak.dtype == np.float32 and strong.max() > 1
+    assert strong == pytest.approx(10 * weak)
+
+
+def test_the_kernel_and_pyvista_draw_the_same_maps(face):
+    needs_opengl()
+    mesh, view = specular.framed(face, 128)
+    canvas = specular.open_canvas(view.size)
+    ours, theirs = specular.kernel_maps(mesh, view), specular.pyvista_maps(canvas, mesh, view)
+    canvas.close()
+    assert min(np.corrcoef(a.ravel(), b.ravel())[0, 1] for a, b in zip(ours, theirs)) > 0.9
+    assert ours.sum((1, 2)) == pytest.approx(theirs.sum((1, 2)), rel=0.2)
+
+
+def test_a_killed_run_resumes_to_the_same_files(photos, tmp_path, monkeypatch):
+    datasets.make_specular(photos, tmp_path / "whole", 2, size=16)
+    write, calls = store._write, itertools.count()
+
+    def dying(*arguments):
+        if next(calls) == 150:
+            (tmp_path / "broken/.lipshade-0.part").touch()
+            raise KeyboardInterrupt
+        return write(*arguments)
+
+    monkeypatch.setattr(store, "_write", dying)
+    with pytest.raises(KeyboardInterrupt):
+        datasets.make_specular(photos, tmp_path / "broken", 2, size=16)
+    assert len(datasets.Dataset(tmp_path / "broken")) == 125
+    datasets.make_specular(photos, tmp_path / "broken", 2, size=16)
+    assert next(calls) == 151 + 125
+    assert contents(tmp_path / "broken") == contents(tmp_path / "whole")
+
+
+def test_a_folder_is_never_mixed_up_with_other_work(photos, tmp_path):
+    datasets.make_specular(photos, tmp_path, 1, size=16)
+    for output, options, message in [
+        (tmp_path, {"seed": 1}, "another seed"),
+        (photos, {}, "other files"),
+        (tmp_path, {"count": 3}, "only 2 of the 4"),
+    ]:
+        with pytest.raises(LipshadeError, match=message):
+            datasets.make_specular(photos, output, size=16, **options)
+    (tmp_path / "manifest.json").write_text('{"format_version": 2}')
+    with pytest.raises(LipshadeError, match="upgrade"):
+        datasets.Dataset(tmp_path)
+
+
+@pytest.mark.parametrize("crop", [False, True])
+def test_a_pair_differs_on_the_lips_and_is_seeded(photos, tmp_path, crop):
+    made = datasets.make_pairs(photos, tmp_path / "a", 3, crop=crop, **PAIRS)
+    for n in range(len(made)):
+        pictures = made.pictures(n)
+        change = np.abs(pictures["worn"] - pictures["bare"].astype(int)).max(2)
+        away = cv2.dilate(pictures["mask"], None, iterations=3) == 0
+        assert change[pictures["mask"] > 128].mean() > 3 + 5 * change[away].mean()
+    assert len({tuple(record["illuminant"]) for record in made.records}) == 3
+    again = datasets.make_pairs(photos, tmp_path / "b", 1, crop=crop, **PAIRS)
+    assert again.records[0] == made.records[0]
+    assert np.abs(again.pictures(0)["worn"] - made.pictures(0)["worn"].astype(int)).max() <= 1
+
+
+def test_torch_loads_a_dataset_in_batches(photos, tmp_path):
+    torch = needs("torch", "torch")
+    assert (
+        main(
+            [
+                "dataset",
+                "pairs",
+                str(photos),
+                "-o",
+                str(tmp_path),
+                "--count=1",
+                "--shades=3",
+                "--size=48",
+                "--samples=4",
+            ]
+        )
+        == 0
+    )
+    batch = next(iter(torch.utils.data.DataLoader(datasets.Dataset(tmp_path), batch_size=3)))
+    assert batch["worn"].shape == (3, 3, 48, 48) and batch["mask"].shape == (3, 1, 48, 48)
+    assert batch["roughness"].shape == (3,) and batch["illuminant"].shape == (3, 3) and batch["worn"].max() <= 1
+
+
+def test_the_sampler_alternates_the_catalogue_with_uniform_draws():
+    from scipy.stats import kstest
+
+    shades = np.random.default_rng(0).normal([0.7, 0.2, 0.3], 0.03, (200, 3))
+    catalog = [Product(Lipstick(shade, "matte"), True, {}) for shade in shades]
+    draws = list(itertools.islice(datasets.sample_lipsticks(catalog, seed=1), 1000))
+    values = np.array([[*unit_rgb(draw.color), draw.roughness, draw.opacity] for draw in draws])
+    assert values[::2, :4].mean(0) == pytest.approx([0.7, 0.2, 0.3, 0.7], abs=0.01)
+    assert values[::2, :3].std(0) == pytest.approx(0.03 * np.sqrt(1 + 200**-0.25), rel=0.15)  # Scott's rule
+    assert min(kstest(column, "uniform").pvalue for column in [*values[1::2].T, values[::2, 4]]) > 0.001
+    assert draws[:5] == list(itertools.islice(datasets.sample_lipsticks(catalog, seed=1), 5))
+
+
+def test_the_default_sampler_draws_reds_every_other_time(tmp_path):
+    assert main(["dataset", "lipsticks", "--count", "400", "-o", str(tmp_path / "a.jsonl")]) == 0
+    colors = np.array(
+        [
+            unit_rgb(Lipstick.from_dict(json.loads(line)).color)
+            for line in (tmp_path / "a.jsonl").read_text().splitlines()
+        ]
+    )
+    assert (colors[::2].argmax(1) == 0).mean() > 0.8 > 0.5 > (colors[1::2].argmax(1) == 0).mean()
