@@ -1,7 +1,5 @@
 """A shop's shades, read from CSV, and the nearest of them to a lipstick."""
 
-import csv
-import io
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -10,8 +8,9 @@ import numpy as np
 
 from .colors import unit_rgb
 from .errors import LipshadeError, SettingError, whole_number
-from .files import PathLike, read_text
+from .files import PathLike
 from .lipstick import FINISHES, Attrs, Lipstick, as_lipstick
+from .tables import Row, read_table
 
 _COLOR_HEADERS = ("hex", "hexcolor", "hexcolour", "hexcode", "color", "colour")
 _FINISH_WORDS = {name: name for name in FINISHES} | {
@@ -34,34 +33,18 @@ class Product(NamedTuple):
 
 def read_catalog(path: PathLike) -> list[Product]:
     """A CSV file with a `color`, `colour` or `hex` column, and perhaps a `finish`. Title rows are skipped."""
-    text, name = read_text(Path(path)), repr(str(path))
-    for delimiter in ",;\t|":
-        reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
-        try:
-            for header in reader:
-                keys = ["".join(filter(str.isalnum, cell.lower())) for cell in header]
-                if column := next((key for key in _COLOR_HEADERS if key in keys), None):
-                    rows = ((reader.line_num, [cell.strip() for cell in row]) for row in reader if "".join(row).strip())
-                    if products := [_product(header, keys, column, row, f"line {n} of {name}") for n, row in rows]:
-                        return products
-                    raise LipshadeError(f"{name} has a header but no shades")
-        except csv.Error as error:
-            raise LipshadeError(f"line {reader.line_num} of {name} is not CSV: {error}") from error
-    raise LipshadeError(f"{name} has no column called color, colour or hex")
+    return [_product(row) for row in read_table(Path(path), _COLOR_HEADERS)]
 
 
-def _product(header: list[str], keys: list[str], column: str, row: list[str], place: str) -> Product:
-    cells = dict(zip(keys, row))
-    finish, color = _FINISH_WORDS.get(cells.get("finish", "").lower()), cells.get(column, "")
+def _product(row: Row) -> Product:
+    color = next((row.cells[key] for key in _COLOR_HEADERS if key in row.cells), "")
+    finish = _FINISH_WORDS.get(row.cells.get("finish", "").lower())
     if color.isdecimal() and len(color) < 6:
-        raise LipshadeError(f"{place}: the colour {color!r} may have lost its leading zeros; write it with a #")
+        raise LipshadeError(f"{row.place}: the colour {color!r} may have lost its leading zeros; write it with a #")
     try:
-        lipstick = Lipstick(color, finish)
+        return Product(Lipstick(color, finish), finish is not None, row.as_written)
     except SettingError as error:
-        raise LipshadeError(f"{place}: {error}") from error
-    return Product(
-        lipstick, finish is not None, {name.strip(): cell for name, cell in zip(header, row) if name.strip()}
-    )
+        raise LipshadeError(f"{row.place}: {error}") from error
 
 
 def nearest(attrs: Attrs, catalog: PathLike | Sequence[Product], count: int = 5) -> list[tuple[Product, float]]:

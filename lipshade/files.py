@@ -42,10 +42,3 @@ def read_bytes(path: Path) -> bytes:
         return path.read_bytes()
     except (OSError, ValueError) as error:
         raise LipshadeError(f"cannot read {str(path)!r}: {getattr(error, 'strerror', None) or error}") from error
-
-
-def read_text(path: Path) -> str:
-    try:
-        return read_bytes(path).decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise LipshadeError(f"{str(path)!r} is not UTF-8 text; save it as CSV UTF-8") from error

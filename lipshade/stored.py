@@ -30,7 +30,8 @@ def known_fields(given: Any, names: Iterable[str], kind: str, version: int) -> d
         raise SettingError(f"a {kind} is a dict of attributes, not {type(given).__name__}")
     fields = dict(given)
     if (found := fields.pop("format_version", version)) != version:
-        raise SettingError(f"this lipshade reads {kind} format {version}, not {found!r}; upgrade it")
+        remedy = "upgrade lipshade" if isinstance(found, int) and found > version else f"write the number {version}"
+        raise SettingError(f"this lipshade reads {kind} format_version {version}, not {found!r}; {remedy}")
     for key in fields:
         if key not in names:
             raise unknown_name(f"{kind} attribute", key, names)

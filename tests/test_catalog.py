@@ -30,7 +30,7 @@ def test_ordinary_variants_read_alike(tmp_path, text):
     ("text", "message"),
     [
         ("name\nRed", "no column"),
-        ("color\n", "no shades"),
+        ("color\n", "no rows"),
         ("color\nred\n#12", "line 3"),
         ("hex\n123", "leading zeros"),
         (b"color\n\xe9", "UTF-8"),

@@ -100,9 +100,10 @@ def film_of(surface: Surface, material: Material) -> Film:
 
 
 def radiance(
-    surface: Surface, material: Material, lamps: Sequence[Lamp], ambient: Array, features: Features
+    surface: Surface, material: Material, lamps: Sequence[Lamp], stage: Stage, features: Features
 ) -> tuple[Array, Array]:
     """The light that leaves the lipstick, less the veil that a camera takes out; and how much of the lip it hides."""
+    ambient = stage.ambient
     shade, roughness, metallic, film = film_of(surface, material)
     # A shade is what the camera shows under even light, veil and tone curve included, so those are taken back out.
     base = color.undo_toe(color.undo_shoulder(ops.minimum(shade, 0.96)))
@@ -116,7 +117,7 @@ def radiance(
     # The photo's own shine has detail that no normal map has. A finish near the bare lip's keeps most of it.
     kept = surface.highlight * (0.9 - 0.4 * dry - 0.3 * wet)
     shine = shine + lit * kept * ops.lerp(1.0, base * 2, metallic)
-    shine = shine + _powder(creased, lamps) * (shade + 0.2) * (0.4 * dry)
+    shine = shine + _powder(creased, lamps) * (shade + 0.3) * (0.55 * dry)
     if features.shimmer:
         shine = shine + _glints(surface, lamps) * ops.lerp(ops.sqrt(shade + 1e-4), 1.0, 0.45) * (
             material.shimmer * film
@@ -132,7 +133,8 @@ def radiance(
     # Light in a crease has bounced off lipstick more than once, so shadows deepen in colour rather than going grey.
     open_sky = ops.minimum(surface.shading, 1.0)
     diffuse = albedo * lit * (1 + shade * (0.25 * (1 - open_sky)))
-    local = color.luminance(lit) * (1 / (1 - DIELECTRIC_F0)) + 0.02
+    # A camera's toe stays put as the light dims, and an edit that dims a photo takes it along. This is halfway.
+    local = ops.sqrt((color.luminance(lit) / (1 - DIELECTRIC_F0) + 0.02) / ops.clip(color.luminance(stage.gain), 0.3))
     veil = lit * DIELECTRIC_F0
     shine = ops.maximum(shine, ops.lerp(shine, veil, 0.65))  # the lens's flare adds a veil whatever the finish
     total = diffuse + ops.lerp(veil, shine, ops.smoothstep(0.05, 0.7, open_sky))
@@ -141,7 +143,7 @@ def radiance(
 
 def shade(surface: Surface, material: Material, lamps: Sequence[Lamp], stage: Stage, features: Features) -> Array:
     """The finished pixel, in 0..1 in the picture's own space."""
-    light, film = radiance(surface, material, lamps, stage.ambient, features)
+    light, film = radiance(surface, material, lamps, stage, features)
     shown = color.shoulder(light * stage.gain)
     linear = ops.vector(ops.dot(shown, stage.red), ops.dot(shown, stage.green), ops.dot(shown, stage.blue))
     painted = color.encode(linear, color.Curve(stage.gamma, stage.offset, stage.slope, stage.knee)) + surface.grain

@@ -57,7 +57,8 @@ def mouth_region(photo: Photo, landmarks: Array, mouth: Mouth) -> Region | None:
     softness = _softness(tone[1], unit)
     depth = resampled(_signed_distance(mouth.logits))
     core = smoothstep(0.6, 2.2, depth) + 0.02 * smoothstep(0, 0.6, depth)
-    depth = depth + _pull_of_colour(tone, depth, core, unit)
+    # On people held out of training, the network's edge lies a quarter of a unit inside theirs.
+    depth = depth + 0.25 + 0.5 * _pull_of_colour(tone, depth, core, unit)
     feather = max(1.0 / unit, 1.4 * softness / unit, 1.1)
     matte = smoothstep(-feather, feather, depth)
     if matte.max() < 0.5:
@@ -85,7 +86,7 @@ def _softness(tone: Array, unit: float) -> float:
 
 
 def _pull_of_colour(tone: Array, depth: Array, core: Array, unit: float) -> Array:
-    """Moves the edge, by up to a unit, to where the colour is halfway from the lip's to that of what lies beside it."""
+    """In -1..1: which way the colour is halfway from the lip's to that of what lies beside it."""
     # Brightness counts for less than hue, since shadows cross the edge.
     colour = tone - 0.75 * tone.mean(0)
     lip, beside = (blur_within(colour, weight, 2.5 * unit) for weight in (core, smoothstep(-0.6, -2.2, depth)))

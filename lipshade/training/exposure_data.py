@@ -110,7 +110,9 @@ def _ring(points: Array, top: int, bottom: int) -> Array:
 def _skin(points: Array) -> Array:
     """Everything but the eyes and teeth."""
     pairs = [(points[eye[:8]], points[eye[:7:-1]]) for eye in EYES] + [(points[LIP_CURVES[1]], points[LIP_CURVES[2]])]
-    return 1 - cv2.GaussianBlur(np.sum([fill_between(top, bottom, SIZE) for top, bottom in pairs], 0), (0, 0), 0.6).clip(0, 1)
+    return 1 - cv2.GaussianBlur(
+        np.sum([fill_between(top, bottom, SIZE) for top, bottom in pairs], 0), (0, 0), 0.6
+    ).clip(0, 1)
 
 
 def _another_skin(rng: Generator, linear: Array, points: Array, log_albedo: float) -> Array:

@@ -1,12 +1,11 @@
 """The CSV file that lists the photos to train on."""
 
-import csv
-import io
+import difflib
 from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import LipshadeError, unknown_name
-from ..files import read_text
+from ..tables import read_table
 
 _YES_NO = {"": False, "0": False, "no": False, "false": False, "1": True, "yes": True, "true": True}
 
@@ -24,18 +23,13 @@ class Entry(NamedTuple):
 
 def read_index(path: Path) -> list[Entry]:
     """Paths in the index are relative to its folder. Only the `file` column is required."""
-    reader = csv.reader(io.StringIO(read_text(path), newline=""))
-    try:
-        rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader if "".join(row).strip()]
-    except csv.Error as error:
-        raise LipshadeError(f"line {reader.line_num} of {str(path)!r} is not CSV: {error}") from error
-    header = [name.lower().replace(" ", "_") for name in rows[0][1]] if rows else []
-    if "file" not in header or len(rows) < 2:
-        raise LipshadeError(f"{str(path)!r} needs a comma-separated header with a 'file' column, then a row per photo")
-    for name in filter(None, header):
-        if name not in Entry._fields:
+    rows = read_table(path, ["file"])
+    known = [name.replace("_", "") for name in Entry._fields]
+    for name in rows[0].cells:
+        # Other columns are the user's own, but a near miss would silently train on the wrong thing.
+        if name not in known and difflib.get_close_matches(name, known, cutoff=0.8):
             raise unknown_name("index column", name, Entry._fields)
-    return [_entry(dict(zip(header, row)), path.parent, f"line {line} of {str(path)!r}") for line, row in rows[1:]]
+    return [_entry(row.cells, path.parent, row.place) for row in rows]
 
 
 def _entry(row: dict[str, str], folder: Path, place: str) -> Entry:
@@ -45,9 +39,9 @@ def _entry(row: dict[str, str], folder: Path, place: str) -> Entry:
         return path
 
     def flag(column: str) -> bool:
-        if (answer := _YES_NO.get(row.get(column, "").lower())) is None:
+        if (answer := _YES_NO.get(row.get(column, "").lower().removesuffix(".0"))) is None:
             raise LipshadeError(f"{place}: {column} is {row[column]!r}; write 1 or 0")
         return answer
 
     mask = existing("mask") if row.get("mask") else None
-    return Entry(existing("file"), mask, row.get("group", "").lower(), *map(flag, Entry._fields[3:]))
+    return Entry(existing("file"), mask, row.get("group", "").lower(), flag("studio"), flag("heldout"))

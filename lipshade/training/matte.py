@@ -12,7 +12,7 @@ from .loop import Task
 from .matte_data import MatteExamples
 from .samples import Samples
 
-STEPS = 15_000
+STEPS = 20_000
 
 
 class MatteNet(nn.Module):

@@ -26,7 +26,7 @@ class MatteExamples:
         if not usable.any():
             raise LipshadeError("the index has no face to train on that is not held out or in profile")
         sharp, self.gaps = samples.detail > 0.9, np.array([gap(curves) for curves in samples.curves])
-        shares = [(0.33, self.outlined), (0.29, ~self.outlined & sharp), (0.38, ~self.outlined & ~sharp)]
+        shares = [(0.46, self.outlined), (0.24, ~self.outlined & sharp), (0.3, ~self.outlined & ~sharp)]
         self.odds = balanced_odds(rows, [(share, usable & among) for share, among in shares])
         self.usable = np.flatnonzero(usable)
         self.open = np.flatnonzero(usable & (self.gaps > 8) & (samples.detail > 0.6))
@@ -50,8 +50,8 @@ class MatteExamples:
         row = rng.choice(len(self.odds), p=self.odds)
         exact, closed, sharp = self.outlined[row], self.gaps[row] < 3, self.samples.detail[row] > 0.9
         head, other_head = self.samples.head[[row, rng.choice(self.usable)]]
-        drawing, curves = self.draw(rng, row, closed and rng.random() < (0.45 if exact else 0.1))
-        if rng.random() < 0.13:
+        drawing, curves = self.draw(rng, row, closed and rng.random() < (0.38 if exact else 0.1))
+        if rng.random() < 0.16:
             mouths.wear_lipstick(rng, drawing)
         if gap(curves) > 5 and rng.random() < 0.16:
             (mouths.add_tongue if rng.random() < 0.8 else mouths.add_braces)(rng, drawing, curves)

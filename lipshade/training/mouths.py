@@ -91,11 +91,11 @@ def turn_to_profile(rng: Generator, drawing: Drawing, curves: Array, backdrop: A
 
 def wear_lipstick(rng: Generator, drawing: Drawing) -> None:
     hue = rng.normal(352, 14) % 360 if rng.random() < 0.85 else rng.uniform(0, 360)
-    shade = cv2.cvtColor(floats([[[hue, rng.uniform(0.35, 0.97), rng.uniform(0.25, 1)]]]), cv2.COLOR_HSV2RGB)
+    shade = cv2.cvtColor(floats([[[hue, rng.uniform(0.35, 0.97), rng.uniform(0.08, 1)]]]), cv2.COLOR_HSV2RGB)
     shading = drawing.picture[..., 1:2] / (drawing.lip_colour()[1] + 0.02)
     gloss = (shading - rng.uniform(1.1, 1.4)).clip(0) * rng.uniform(0, 2.5)
     painted = shade * shading.clip(0, 1.3) * min(1.0, 1.8 * float(drawing.picture.mean())) + gloss
-    drawing.picture = lerp(drawing.picture, painted, drawing.lips[..., None] * rng.uniform(0.5, 1))
+    drawing.picture = lerp(drawing.picture, painted, drawing.lips[..., None] * min(rng.uniform(0.5, 1.3), 1))
 
 
 def add_tongue(rng: Generator, drawing: Drawing, curves: Array) -> None:

@@ -85,7 +85,7 @@ def lips(x: Array, y: Array) -> Relief:
     )
     inside = np.minimum(np.minimum(top - y, y - bottom) * 0.85, 0.95 - np.abs(x))
     shading = lerp(0.08, 1, 1 - np.exp(-np.abs(y - line) / np.where(upper, 0.03, 0.035))) * lerp(0.55, 1, taper**0.5)
-    return Relief(0.33 * taper + roll + lobes, inside, along, across, texture, shading * (1 + 40 * texture))
+    return Relief(0.33 * taper + roll + lobes, inside, along, across, texture, shading * (1.12 + 40 * texture))
 
 
 SHAPES: dict[str, Callable[[Array, Array], Relief]] = {"smear": smear, "sphere": sphere, "lips": lips}

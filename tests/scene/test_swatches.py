@@ -52,7 +52,7 @@ def test_pyvista_draws_the_same_shade():
     fast, drawn = (
         swatch(Lipstick("#b8606c", "matte"), "sphere", 48, engine=engine) for engine in ("kernel", "pyvista")
     )
-    assert delta_e(fast[core(fast)][:, :3], drawn[core(fast)][:, :3]).mean() < 3
+    assert delta_e(fast[core(fast)][:, :3], drawn[core(fast)][:, :3]).mean() < 4  # VTK has no velvet lobe
 
 
 def test_a_sheet_has_a_tile_for_each_lipstick_and_shape():

@@ -79,8 +79,7 @@ def test_light_labels_do_not_depend_on_a_groups_skin():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("", "'file' column"),
-        ("file;mask\na;b", "comma-separated"),
+        ("", "no column called file"),
         ("file,msk\na,b", "did you mean 'mask'"),
         ("file\nnobody.png", "line 2"),
         ("file,studio\nindex.csv,maybe", "write 1 or 0"),

@@ -1,0 +1,59 @@
+"""Draws the manual's pictures. Needs scikit-image and the scenes extra."""
+
+from pathlib import Path
+
+import cv2
+import numpy as np
+import skimage.data
+from PIL import Image
+
+import lipshade
+from lipshade import Face, Lipstick
+from lipshade.cli.demo import portrait
+from lipshade.sheets import close_up, labelled_grid
+
+
+def save(picture, name):
+    lipshade.save(picture, Path(__file__).parent / f"pictures/{name}.jpg", quality=88)
+
+
+def enlarged_face(pixels, factor):
+    return Face.from_image(cv2.resize(pixels, None, fx=factor, fy=factor, interpolation=cv2.INTER_CUBIC))
+
+
+def mouths(face, looks):
+    return [close_up(picture, face, (180, 130), 0.62) for picture in [face.photo.pixels, *lipshade.render(face, looks)]]
+
+
+collins = enlarged_face(skimage.data.astronaut()[30:220, 135:315], 2.5)
+hopper = enlarged_face(np.array(Image.open(portrait()))[70:370, 130:400], 1.5)
+
+looks = {"matte": Lipstick("#a81a2c", "matte"), "cream": Lipstick("#b0505c"), "gloss": Lipstick("#6a1636", "gloss")}
+faces = [
+    cv2.resize(p, (270, 285), interpolation=cv2.INTER_AREA)
+    for p in [collins.photo.pixels, *lipshade.render(collins, looks.values())]
+]
+save(labelled_grid({"": faces}, ["photo", *looks]), "hero")
+
+rows = {"#a81a2c": hopper, "#5a1a33": hopper, "#c2405f": collins, "#8c3a30": collins}
+tiles = {color: mouths(face, [Lipstick(color, name) for name in lipshade.FINISHES]) for color, face in rows.items()}
+save(labelled_grid(tiles, ["photo", *lipshade.FINISHES]), "finishes")
+
+looks = {
+    "clear coat": Lipstick(None),
+    "coated matte": Lipstick("#a81a2c", "matte", coat=1),
+    "liner": Lipstick("#c9786d", liner="#6b2a24"),
+    "center": Lipstick("#4a1024", center="#e0455b"),
+}
+save(
+    labelled_grid({"": mouths(hopper, looks.values()), " ": mouths(collins, looks.values())}, ["photo", *looks]),
+    "extras",
+)
+
+save(lipshade.swatch_sheet({name: Lipstick("#a81a2c", name) for name in lipshade.FINISHES}), "swatches")
+shown = [("smear", "gloss"), ("sphere", "cream"), ("lips", "gloss"), ("lips", "matte")]
+tiles = {
+    engine: [lipshade.swatch(Lipstick("#b0405c", finish), shape, 220, engine=engine) for shape, finish in shown]
+    for engine in ("kernel", "mitsuba", "pyvista")
+}
+save(labelled_grid(tiles, [finish for _, finish in shown]), "engines")
