@@ -39,10 +39,10 @@ def framed(face: Face, size: int) -> tuple[Mesh, View]:
 def kernel_maps(mesh: Mesh, view: View) -> Array:
     """Directions times roughnesses, by H x W, at intensity 1."""
     pixels, normals = rasterize(mesh, mesh.normals, view)
-    maps = np.zeros((len(DIRECTIONS) * len(ROUGHNESSES), view.size[0] * view.size[1]), np.float32)
-    for flat, values in zip(maps, highlights(get_backend(), normals.astype(np.float32), DIRECTIONS, ROUGHNESSES)):
-        flat[pixels] = values
-    return maps.reshape(len(maps), view.size[1], -1)
+    # Shading the background too, as facing away, costs less than scattering 25 results.
+    everywhere = np.full((3, view.size[0] * view.size[1]), [[0], [0], [-1]], np.float32)
+    everywhere[:, pixels] = normals
+    return highlights(get_backend(), everywhere, DIRECTIONS, ROUGHNESSES).reshape(-1, view.size[1], view.size[0])
 
 
 def pyvista_maps(canvas: Any, mesh: Mesh, view: View) -> Array:

@@ -73,7 +73,7 @@ def analyse_lips(photo: Photo, landmarks: Array, head: Head, region: Region) -> 
         matte=matte,
         shading=shading / lit,
         highlight=picked(parts.highlight) / np.maximum(shading, 0.3),
-        spread=0.0002 + 0.4 * np.minimum(turn, 0.3) ** 2,
+        spread=0.0002 + 0.22 * np.minimum(turn, 0.3) ** 2,
         rim=rim,
         middle=middle,
         flake_x=flake_x,

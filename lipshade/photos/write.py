@@ -1,5 +1,7 @@
 """Encoding pictures, with a colour profile and no other metadata."""
 
+import struct
+import zlib
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -63,6 +65,20 @@ def _write_deep(pixels: Array, file: BinaryIO, name: str, icc: bytes | None) -> 
 
         tifffile.imwrite(file, pixels, photometric="rgb", iccprofile=icc, metadata=None)
         return
-    swapped = cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR if pixels.shape[2] == 3 else cv2.COLOR_RGBA2BGRA)
-    kinds, profiles = ([cv2.IMAGE_METADATA_ICCP], [np.frombuffer(icc, np.uint8)]) if icc else ([], [])
-    file.write(cv2.imencodeWithMetadata(".png", swapped, kinds, profiles)[1])
+
+    def chunk(kind: bytes, body: bytes) -> None:
+        file.write(struct.pack(">I", len(body)) + kind + body + struct.pack(">I", zlib.crc32(kind + body)))
+
+    # OpenCV would hold two more copies of the picture, so the PNG is streamed (ISO/IEC 15948, sections 9 and 11).
+    height, width, channels = pixels.shape
+    file.write(b"\x89PNG\r\n\x1a\n")
+    chunk(b"IHDR", struct.pack(">IIBBBBB", width, height, 16, 2 if channels == 3 else 6, 0, 0, 0))
+    if icc:
+        chunk(b"iCCP", b"ICC profile\0\0" + zlib.compress(icc))
+    stream = zlib.compressobj(1)
+    for top in range(0, height, 64):
+        rows = pixels[top : top + 64].astype(">u2").view(np.uint8)
+        filtered = np.diff(rows, axis=1, prepend=np.uint8(0)).reshape(len(rows), -1)
+        chunk(b"IDAT", stream.compress(np.pad(filtered, ((0, 0), (1, 0)), constant_values=1).tobytes()))  # 1 is Sub
+    chunk(b"IDAT", stream.flush())
+    chunk(b"IEND", b"")
