@@ -115,7 +115,7 @@ def radiance(
     lit = irradiance(ops.normalize(surface.normal + surface.crease * dry), lamps, ambient)
     shine = reflection(creased, roughness, surface.spread, ops.lerp(DIELECTRIC_F0, base, metallic), lamps, ambient)
     # The photo's own shine has detail that no normal map has. A finish near the bare lip's keeps most of it.
-    kept = surface.highlight * (0.9 - 0.4 * dry - 0.3 * wet)
+    kept = surface.highlight * (0.9 - 0.3 * dry - 0.3 * wet) / (1 + 12 * dry * surface.highlight)
     shine = shine + lit * kept * ops.lerp(1.0, base * 2, metallic)
     shine = shine + _powder(creased, lamps) * (shade + 0.3) * (0.55 * dry)
     if features.shimmer:

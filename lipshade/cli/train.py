@@ -13,6 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "-o", "--output", type=Path, required=True, help="a folder; a rerun goes on from its checkpoint"
     )
     parser.add_argument("--pairs", type=Path, help="for finish: a dataset from `lipshade dataset pairs --crop`")
+    parser.add_argument("--envmaps", type=Path, help="for finish: a folder of .hdr environment maps")
     parser.add_argument("--steps", type=int, help="default: as for the shipped weights")
     parser.add_argument("--seed", type=int, default=0)
 
@@ -28,8 +29,9 @@ def run(arguments: argparse.Namespace) -> None:
         import_extra(f"lipshade.training.{name}", "torch", "training")
         for name in ("loop", "samples", arguments.network)
     )
-    if arguments.pairs and arguments.network != "finish":
-        raise SettingError("--pairs is for the finish network only")
+    extras = {name: path for name in ("pairs", "envmaps") if (path := getattr(arguments, name))}
+    if extras and arguments.network != "finish":
+        raise SettingError("--pairs and --envmaps are for the finish network only")
     crops = samples.load_samples(entries, arguments.output)
-    task = network.task(entries, crops, *([arguments.pairs] if arguments.pairs else []))
+    task = network.task(entries, crops, **extras)
     print(f"wrote {loop.train(task, arguments.output, arguments.steps or network.STEPS, arguments.seed)}")

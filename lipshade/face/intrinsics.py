@@ -52,7 +52,7 @@ def split(region: Region, illuminant: Array) -> Intrinsics:
     tone = np.array([quantile(plane[lit if lit.any() else inside], 0.5) for plane in albedo], np.float32)
     log_light = np.log(light[0] + 2 * light[1] + 0.02 * reference)
     relief = blur(log_light, 0.3 * unit) - blur_within(log_light, core, 1.3 * unit)
-    return Intrinsics(shading, albedo, highlight * (1 - edge), tone, relief * (1 - edge))
+    return Intrinsics(shading, albedo, highlight * smoothstep(1, 3.5, region.depth), tone, relief * (1 - edge))
 
 
 def _highlight(light: Array, region: Region, inside: Array) -> Array:

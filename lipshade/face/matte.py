@@ -83,7 +83,7 @@ def _seal(logits: Array, across: Array, crop: Array) -> Array:
     teeth = (crop[..., 1] > green * max(1.45 - 1.7 * (red - green) / (red + 1e-3), 0.75)) & (
         crop[..., 1] * red >= crop[..., 0] * (green + 0.3 * (red - green))
     )
-    near_teeth = cv2.dilate((teeth & (logits < 0) & (closed > 0)).view(np.uint8), np.ones((5, 3), np.uint8))
+    near_teeth = cv2.dilate((teeth & (logits < 0) & (closed > 0)).view(np.uint8), np.ones((5, 11), np.uint8))
     between = ((np.abs(across) < 0.35) & (near_teeth == 0)).astype(np.float32)
     return logits + (closed - logits) * cv2.blur(between, (5, 3))
 

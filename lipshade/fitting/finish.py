@@ -8,7 +8,7 @@ from ..face import networks
 from ..lipstick import FINISHES, Lipstick
 from ..photos.photo import similarity, warp
 
-SIZE = (144, 80)
+SIZE = (176, 96)
 OUTPUTS = ("roughness", "metallic", "shimmer")
 
 
