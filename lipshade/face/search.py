@@ -11,12 +11,14 @@ from ..errors import LipshadeError, LipsHiddenError, NoFaceError
 from ..photos.photo import Photo
 from .detect import Detection, Window, detect_faces, landmarks_in, landmarks_of, whole_photo, window_around
 from .exposure import Head, read_head
+from .filters import quantile
 from .matte import Mouth, read_mouth, read_profile
 from .mediapipe_models import Reach
 from .relief import head_axes
 from .topology import face_height
 
 _SMALLEST_FACE = 16  # pixels
+_CONVINCING = 9.5  # a merit; studio portraits score above 12
 _TURNS = (np.pi / 2, -np.pi / 2, np.pi)
 _REACHES: tuple[Reach, ...] = ("near", "far")
 _Look = tuple[Window, Reach]
@@ -28,8 +30,15 @@ class Sighting(NamedTuple):
     mouth: Mouth | None
     """None if the lips are hidden."""
 
-    def covers(self, point: Array) -> bool:
-        return bool(np.linalg.norm(self.landmarks[:, :2].mean(0) - point) < 0.5 * face_height(self.landmarks))
+    @property
+    def merit(self) -> float:
+        """How like a face this is, and how sure the matte is of its lips; both are logits."""
+        return min(self.head.plausibility, 6) + (
+            quantile(self.mouth.logits[self.mouth.logits > 0], 0.7) if self.mouth else 2
+        )
+
+    def covers(self, point: Array, reach: float = 0.5) -> bool:
+        return bool(np.linalg.norm(self.landmarks[:, :2].mean(0) - point) < reach * face_height(self.landmarks))
 
 
 def sight(photo: Photo, landmarks: Array) -> Sighting:
@@ -37,21 +46,22 @@ def sight(photo: Photo, landmarks: Array) -> Sighting:
 
 
 def largest_face(photo: Photo) -> Sighting:
-    """Looks the usual way first, and further only while nothing is found."""
-    hidden: Sighting | None = None
+    """Looks the usual way first, and further only while nothing is found, or what is found is in doubt."""
+    best: Sighting | None = None
     for look in chain(_upright(photo), _turned(photo), _tiles(photo, 0.0), _turned_tiles(photo)):
-        if hidden and look[0].side < max(photo.size):
+        if best and look[0].side < max(photo.size):
             break
         for detection in detect_faces(photo, *look):
-            # A hidden mouth gets a second look, in case the face is upside down; nobody else is painted instead.
-            if hidden and not hidden.covers(detection.window.centre):
+            # A doubtful face gets a second look, in case it is upside down; nobody else is painted instead.
+            if best and not best.covers(detection.window.centre, 0.8):
                 continue
-            if not (found := _examine(photo, detection, look)):
-                continue
-            if found.mouth and (not hidden or found.head.plausibility > hidden.head.plausibility + 2):
-                return found
-            hidden = hidden or found
-    raise refusal(photo, hidden is not None)
+            if (found := _examine(photo, detection, look)) and (not best or found.merit > best.merit + 1):
+                best = found
+            if best and best.mouth and best.merit > _CONVINCING:
+                return best
+    if not best or not best.mouth:
+        raise refusal(photo, best is not None)
+    return best
 
 
 def every_face(photo: Photo) -> list[Sighting]:
