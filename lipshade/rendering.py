@@ -17,7 +17,8 @@ from .tensors import tensors_in
 from .uniforms import features_of, material_values, scene_values
 
 METHODS = ("analytic",)
-_LANES = 1 << 22  # pixels times shades in one kernel launch, which bounds its memory
+# Pixels times shades in one kernel launch: enough to fill a GPU, or few enough to stay in a CPU's cache.
+_LANES = {"cuda": 1 << 22, "llvm": 1 << 16, "numpy": 1 << 16}
 
 Faces: TypeAlias = Face | Sequence[Face] | Source
 
@@ -94,7 +95,7 @@ def _paint(faces: list[Face], lipsticks: list[Lipstick], frame: Box, light: Ligh
     worn = [n for n, lipstick in enumerate(lipsticks) if lipstick.opacity]
     for face in faces:
         scene = np.array(scene_values(light or face.light, photo.space), np.float32)
-        places, step = face.places_in(frame), max(1, _LANES // face.program.size)
+        places, step = face.places_in(frame), max(1, _LANES[backend] // face.program.size)
         for start in range(0, len(worn), step):
             batch = [lipsticks[n] for n in worn[start : start + step]]
             materials = np.array([material_values(lipstick) for lipstick in batch], np.float32)

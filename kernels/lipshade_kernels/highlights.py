@@ -37,9 +37,9 @@ def _frozen_lobes() -> Any:
 
 def highlights(
     backend: str, normals: Floats, directions: tuple[_Vector, ...], roughnesses: tuple[float, ...]
-) -> Floats:
-    """A row for each unit direction and, within it, each roughness: a dielectric's highlight under a lamp of 1."""
+) -> list[Floats]:
+    """An array for each unit direction and, within it, each roughness: a dielectric's highlight under a lamp of 1."""
     if backend == "numpy":
-        return np.array(_lobes(normals[0], normals[1], normals[2], directions, roughnesses), np.float32)
+        return _lobes(normals[0], normals[1], normals[2], directions, roughnesses)
     float_type = importlib.import_module(f"drjit.{backend}").Float
-    return np.array([lobe.numpy() for lobe in _frozen_lobes()(*map(float_type, normals), directions, roughnesses)])
+    return [lobe.numpy() for lobe in _frozen_lobes()(*map(float_type, normals), directions, roughnesses)]

@@ -36,23 +36,23 @@ def framed(face: Face, size: int) -> tuple[Mesh, View]:
     return mesh, View((low + high) / 2, 1.05 * (high - low)[:2].max(), (size, size))
 
 
-def kernel_maps(mesh: Mesh, view: View) -> Array:
-    """Directions times roughnesses, by H x W, at intensity 1."""
+def kernel_maps(mesh: Mesh, view: View) -> list[Array]:
+    """An H x W map for each direction and, within it, each roughness, at intensity 1."""
     pixels, normals = rasterize(mesh, mesh.normals, view)
     # Shading the background too, as facing away, costs less than scattering 25 results.
     everywhere = np.full((3, view.size[0] * view.size[1]), [[0], [0], [-1]], np.float32)
     everywhere[:, pixels] = normals
-    return highlights(get_backend(), everywhere, DIRECTIONS, ROUGHNESSES).reshape(-1, view.size[1], view.size[0])
+    return [lobe.reshape(view.size[::-1]) for lobe in highlights(get_backend(), everywhere, DIRECTIONS, ROUGHNESSES)]
 
 
-def pyvista_maps(canvas: Any, mesh: Mesh, view: View) -> Array:
+def pyvista_maps(canvas: Any, mesh: Mesh, view: View) -> list[Array]:
     """The same. Each frame is exposed for its own peak, since PyVista returns 8 bits."""
     canvas.show(mesh, view)
     maps = []
     for direction, roughness in product(DIRECTIONS, ROUGHNESSES):
         peak = max(1.3 * DIELECTRIC_F0 / (4 * roughness**4), 0.15)
         maps.append(canvas.draw([Lamp(direction, 1.0, 0.0)], roughness, 0.0, 0.0, peak)[..., 0])
-    return np.array(maps)
+    return maps
 
 
 def make_specular(

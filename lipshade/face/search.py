@@ -128,4 +128,5 @@ def _examine(photo: Photo, detection: Detection, look: _Look) -> Sighting | None
     mouth = None if detection.side_on else read_mouth(photo, landmarks)
     if detection.side_on or (not mouth and head_axes(landmarks)[2, 2] < 0.8):
         landmarks, mouth = read_profile(photo, landmarks, detection.mouth)
-    return Sighting(landmarks, head, mouth)
+    # With no lips to confirm it, a weak likeness is no face: a ball with two highlights has one.
+    return Sighting(landmarks, head, mouth) if mouth or detection.score > 0.7 or head.plausibility > 3 else None

@@ -12,7 +12,7 @@ from .index import Entry
 from .loop import Task
 from .samples import Samples
 
-STEPS = 5_000
+STEPS = 7_000
 
 
 class FinishNet(nn.Module):

@@ -32,7 +32,7 @@ from ..photos.spaces import SRGB, encode_srgb8
 from ..scene.engines import develop
 from ..scene.swatches import STUDIO, swatch
 from ..uniforms import features_of, material_values, scene_values
-from .camera import degrade
+from .camera import degrade, smooth_noise
 from .index import Entry
 from .samples import Samples
 
@@ -66,11 +66,11 @@ class FinishExamples:
         chance = rng.random()
         if chance < 0.06:
             picture, mask, lipstick = self._swatch(int(rng.integers(_SWATCHES)))
-        elif chance < 0.14 and self.pairs:
+        elif chance < 0.26 and self.pairs:
             picture, mask, lipstick = _traced(rng, self.pairs)
         else:
-            picture, mask, lipstick = self._under_lamps(rng) if chance < 0.36 else self._under_sky(rng)
-        if chance < 0.14:
+            picture, mask, lipstick = self._under_lamps(rng) if chance < 0.44 else self._under_sky(rng)
+        if chance < 0.26:
             picture = _recoloured(rng, picture)
         turn = cv2.getRotationMatrix2D((mask.shape[1] / 2, mask.shape[0] / 2), rng.normal(0, 4), 1)
         turn[0] = [0, 0, mask.shape[1] - 1] - turn[0] if rng.random() < 0.5 else turn[0]
@@ -106,6 +106,13 @@ class FinishExamples:
         open_sky = smoothstep(0.1, 0.7, surface.shading) * (1 - 0.45 * lipstick.roughness**2)
         linear = albedo * (1 - lipstick.metallic) * sky.scattered(normal, turn)
         linear += fresnel * open_sky * sky.reflected(normal, lipstick.roughness, turn)
+        if rng.random() < 0.6:  # shadows that the nose and the upper lip cast
+            edge = (
+                smooth_noise(rng, mask.shape, 2)[pixels] * rng.uniform(0, 0.5)
+                + surface.normal[1]
+                + rng.normal(0.2, 0.3)
+            )
+            linear *= lerp(rng.uniform(0.1, 0.8), 1, smoothstep(-0.25, 0.25, edge))
         frontal = sky.scattered(front, turn) + 1e-6
         picture = np.zeros((*mask.shape, 3), np.float32)
         picture[pixels] = (linear / frontal * (frontal / frontal.mean()) ** 0.3 * np.exp(rng.uniform(-1.1, 0.15))).T

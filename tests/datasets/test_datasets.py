@@ -29,7 +29,9 @@ def contents(folder):
     return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
-def test_the_specular_set_has_every_combination_in_linear_floats(photos, tmp_path):
+@pytest.mark.parametrize("backend", ["auto", "numpy"])
+def test_the_specular_set_has_every_combination_in_linear_floats(photos, tmp_path, backend, use_backend):
+    use_backend(backend)
     made = datasets.make_specular(photos, tmp_path, 2, size=48)
     assert (
         len({(r["photo"], *r["direction"], r["roughness"], r["intensity"]) for r in made.records}) == len(made) == 250
@@ -46,7 +48,7 @@ def test_the_kernel_and_pyvista_draw_the_same_maps(face):
     ours, theirs = specular.kernel_maps(mesh, view), specular.pyvista_maps(canvas, mesh, view)
     canvas.close()
     assert min(np.corrcoef(a.ravel(), b.ravel())[0, 1] for a, b in zip(ours, theirs)) > 0.9
-    assert ours.sum((1, 2)) == pytest.approx(theirs.sum((1, 2)), rel=0.2)
+    assert np.sum(ours, (1, 2)) == pytest.approx(np.sum(theirs, (1, 2)), rel=0.2)
 
 
 def test_a_killed_run_resumes_to_the_same_files(photos, tmp_path, monkeypatch):
