@@ -54,15 +54,15 @@ def mouth_region(photo: Photo, landmarks: Array, mouth: Mouth) -> Region | None:
     linear = np.ascontiguousarray(photo.space.linear_srgb(photo.pixels[rows, columns, :3]).transpose(2, 0, 1))
     linear = np.maximum(linear, 1e-4, dtype=np.float32)
     tone = np.sqrt(linear)
-    softness = _softness(tone[1], unit)
     depth = resampled(_signed_distance(mouth.logits))
+    if depth.max() <= 0:
+        return None
+    softness = _softness(tone[1], depth > -2, unit)
     core = smoothstep(0.6, 2.2, depth) + 0.02 * smoothstep(0, 0.6, depth)
     # On people held out of training, the network's edge lies a quarter of a unit inside theirs.
     depth = depth + 0.25 + 0.5 * _pull_of_colour(tone, depth, core, unit)
     feather = max(1.0 / unit, 1.4 * softness / unit, 1.1)
     matte = smoothstep(-feather, feather, depth)
-    if matte.max() < 0.5:
-        return None
     corners = transform(landmarks[LIP_CURVES[0]], mouth.affine)[:, 0]
     along = np.interp(np.arange(mouth.logits.shape[1]), np.sort(corners), np.linspace(-1, 1, len(corners)))
     along = np.tile(along.astype(np.float32), (mouth.logits.shape[0], 1))
@@ -77,10 +77,10 @@ def _signed_distance(logits: Array) -> Array:
     return (logits / slope.clip(0.9)).clip(-6, 6)
 
 
-def _softness(tone: Array, unit: float) -> float:
+def _softness(tone: Array, where: Array, unit: float) -> float:
     """From how much a known blur lowers the steepest edges (Zhuo and Sim 2011)."""
     probe = max(1.0, 0.6 * unit)
-    sharp, soft = (quantile(cv2.magnitude(*gradient(field)), 0.98) for field in (tone, blur(tone, probe)))
+    sharp, soft = (quantile(cv2.magnitude(*gradient(field))[where], 0.96) for field in (tone, blur(tone, probe)))
     sigma2 = probe**2 / max((sharp / (soft + 1e-9)) ** 2 - 1, 0.05)
     return float(np.clip(np.sqrt(max(sigma2 - 0.5, 0)), 0.3, 3 * max(unit, 0.4)))  # less Sobel's own blur
 

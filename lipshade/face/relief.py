@@ -38,7 +38,7 @@ def round_normals(along: Array, across: Array, axes: Array) -> Array:
     pitch = _SECTION[((across + 1) * 255.5).astype(np.intp)] * (1 - 0.45 * square)
     yaw, level = along * (0.62 + 0.3 * square), np.cos(pitch)
     normals = axes @ np.stack([np.sin(yaw) * level, np.sin(pitch), np.cos(yaw) * level])
-    normals[2] = np.maximum(normals[2], 0.25)  # what the camera sees faces it
+    normals[2] = np.maximum(normals[2], 0.35)  # what the camera sees faces it
     return normalize(normals)
 
 
