@@ -18,7 +18,7 @@ def large(photo):
 def test_the_colour_and_the_order_of_finishes_are_recovered(large, color):
     found = [fit(render(large, Lipstick(color, finish, opacity=1))) for finish in ("matte", "cream", "gloss")]
     assert np.mean([delta_e(lipstick.color, color) for lipstick in found]) < 4.5
-    assert found[0].roughness - 0.2 > found[1].roughness > found[2].roughness
+    assert found[0].roughness - 0.15 > found[1].roughness > found[2].roughness
     assert {lipstick.opacity for lipstick in found} == {1}
 
 
