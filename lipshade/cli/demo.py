@@ -7,7 +7,7 @@ import lipshade
 
 from ..lipstick import FINISHES
 
-SHADES = {"red": "#a81a2c", "rose": "#b8606c", "nude": "#b07868", "plum": "#5a1a33"}
+SHADES = {"red": "#a81a2c", "rose": "#b8606c", "brick": "#a04634", "plum": "#5a1a33"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -11,7 +11,7 @@ from ..arrays import Array
 from ..photos.photo import Photo, similarity, transform
 from ..photos.spaces import SRGB
 from . import networks
-from .topology import EYES, face_height, face_roll, upright_bounds
+from .topology import EYES, face_height, face_roll, skin_colour, upright_bounds
 
 SIZE = (80, 80)
 _LOG_LIGHT = np.log(SRGB.linear_srgb(np.arange(256, dtype=np.uint8)[None]) + 0.001)
@@ -22,6 +22,8 @@ class Head(NamedTuple):
 
     affine: Array
     crop: Array
+    skin: Array
+    """Of the cheeks, nose and forehead, in linear RGB as photographed."""
     illuminant: Array
     """The linear RGB that a white patch on the lips would show."""
     plausibility: float
@@ -44,9 +46,15 @@ def network_input(crop: Array, points: Array) -> Array:
 def read_head(photo: Photo, landmarks: Array) -> Head:
     affine = head_affine(landmarks)
     crop = photo.view(affine, SIZE)
-    output = networks.run("exposure", network_input(crop, transform(landmarks, affine))).ravel()
-    # The network hedges between dim light and dark skin. On people held out, it saw three quarters of a dimming.
-    illuminant = np.exp(output[:3] + 0.25 * min(float(output[:3].mean()), 0.0))
+    points = transform(landmarks, affine)
+    output, skin = (
+        networks.run("exposure", network_input(crop, points)).ravel(),
+        skin_colour(SRGB.linear_srgb(crop), points),
+    )
+    # The network hedges towards middling skin. On pale people held out, it saw only three quarters of a dimming; on
+    # dark skin the hedge runs the other way, so nothing is added.
+    pale = float(np.interp(np.log(skin[1] + 1e-3) - output[1], (-2.3, -1.9), (0, 1)))
+    illuminant = np.exp(output[:3] + 0.25 * pale * min(float(output[:3].mean()), 0.0))
     # Cameras compress what is brighter than a correct exposure, so a bright photo brightens a shade only a little.
     excess = max(float(illuminant @ LUMA), 1.0)
-    return Head(affine, crop, illuminant / excess**0.7, float(output[3]))
+    return Head(affine, crop, skin, illuminant / excess**0.7, float(output[3]))

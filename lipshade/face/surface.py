@@ -11,8 +11,7 @@ from lipshade_kernels.shader import irradiance
 
 from ..arrays import Array, floats, to_unit
 from ..light import Light
-from ..photos.photo import Photo, transform
-from ..photos.spaces import SRGB
+from ..photos.photo import Photo
 from . import relief
 from .bare import Bared, take_off
 from .exposure import Head
@@ -20,7 +19,6 @@ from .filters import blur, gradient, quantile
 from .intrinsics import split
 from .lighting import estimate_light
 from .region import Region
-from .topology import skin_colour
 
 
 class Lips(NamedTuple):
@@ -33,7 +31,7 @@ class Lips(NamedTuple):
 
 def analyse_lips(photo: Photo, landmarks: Array, head: Head, region: Region) -> Lips:
     parts = split(region, head.illuminant)
-    skin = skin_colour(SRGB.linear_srgb(head.crop), transform(landmarks, head.affine)) / head.illuminant
+    skin = head.skin / head.illuminant
     bared = take_off(region, parts, skin, head.illuminant) or Bared(region.linear, parts.albedo, region.matte)
     pixels = np.flatnonzero((bared.matte > 0.002) | (bared.linear[1] != region.linear[1]))
 
