@@ -36,6 +36,10 @@ def read_catalog(path: PathLike) -> list[Product]:
     return [_product(row) for row in read_table(Path(path), _COLOR_HEADERS)]
 
 
+def as_products(catalog: PathLike | Sequence[Product]) -> list[Product]:
+    return list(catalog) if isinstance(catalog, list | tuple) else read_catalog(catalog)  # type: ignore[arg-type]
+
+
 def _product(row: Row) -> Product:
     color = next((row.cells[key] for key in _COLOR_HEADERS if key in row.cells), "")
     finish = _FINISH_WORDS.get(row.cells.get("finish", "").lower())
@@ -53,7 +57,7 @@ def nearest(attrs: Attrs, catalog: PathLike | Sequence[Product], count: int = 5)
         import colour
 
     lipstick = as_lipstick(attrs)
-    products = list(catalog) if isinstance(catalog, list | tuple) else read_catalog(catalog)  # type: ignore[arg-type]
+    products = as_products(catalog)
     if lipstick.color is None:
         raise SettingError("a clear coat has no colour to match")
     shades = [lipstick.color, *(product.lipstick.color or "#000000" for product in products)]

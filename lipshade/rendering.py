@@ -8,7 +8,7 @@ import numpy as np
 from .arrays import Array, from_unit
 from .backend import get_backend
 from .errors import LipshadeError, SettingError, unknown_name
-from .face.face import Box, Face
+from .face.face import Box, Face, as_face
 from .light import Light
 from .lipstick import Attrs, Lipstick, as_lipstick
 from .photos.read import Source
@@ -79,7 +79,7 @@ def _checked(face: Faces, method: str | None, light: Any) -> tuple[list[Face], L
     if light is not None and not isinstance(light, Light):
         light = Light.from_dict(light)
     if not isinstance(face, list | tuple):
-        return [face if isinstance(face, Face) else Face.from_image(face)], light  # type: ignore[arg-type]
+        return [as_face(face)], light  # type: ignore[arg-type]
     if not face or not all(isinstance(item, Face) for item in face):
         raise SettingError("a list of faces must hold one or more Faces of one photo, as Face.all gives")
     photo = face[0].photo

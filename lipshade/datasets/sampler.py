@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ..arrays import Array
-from ..catalog import Product, read_catalog
+from ..catalog import Product, as_products
 from ..colors import unit_rgb
 from ..errors import whole_number
 from ..files import PathLike
@@ -27,10 +27,7 @@ def catalog_points(products: Sequence[Product], rng: np.random.Generator) -> Arr
 def sample_lipsticks(catalog: PathLike | Sequence[Product] | None = None, seed: int = 0) -> Iterator[Lipstick]:
     """Endless. Even draws come from a Gaussian KDE of the catalogue, and odd ones are uniform, as opacity is."""
     rng = np.random.default_rng(whole_number("seed", seed, 0))
-    if catalog is None:
-        points = np.load(MARKET)
-    else:
-        points = catalog_points(catalog if isinstance(catalog, list | tuple) else read_catalog(catalog), rng)  # type: ignore[arg-type]
+    points = np.load(MARKET) if catalog is None else catalog_points(as_products(catalog), rng)
     # Scott's rule. Drawn here, since SciPy's KDE refuses a catalogue whose finishes are all alike.
     bandwidth = np.cov(points.T, ddof=0) * len(points) ** (-2 / (4 + 4))
 

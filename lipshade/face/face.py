@@ -127,3 +127,7 @@ class Face:
         from .mesh import face_mesh
 
         return face_mesh(self.landmarks, self.photo.size)
+
+
+def as_face(source: Face | Source) -> Face:
+    return source if isinstance(source, Face) else Face.from_image(source)

@@ -10,7 +10,7 @@ from ..arrays import Array
 from .filters import blur, blur_within, quantile
 from .region import Region
 
-# Mostly red: blood, old lipstick and the skin beside the lip all differ least in that channel.
+# More red than luminance has: blood, old lipstick and the skin beside the lip all differ least in that channel.
 _SHADING_WEIGHTS = np.array([0.4, 0.5, 0.1], np.float32)
 LIT_QUANTILE = 0.68
 """The part of the lips, by brightness, that is in full light and so shows a shade as it is."""

@@ -10,7 +10,7 @@ from lipshade_kernels.records import flatten
 from ..arrays import Array, floats, to_unit
 from ..backend import get_backend
 from ..errors import NoFaceError, SettingError, unknown_name
-from ..face.face import Face
+from ..face.face import Face, as_face
 from ..face.matte import SIZE, mouth_affine
 from ..face.topology import LIP_CURVES
 from ..lipstick import Lipstick
@@ -45,7 +45,7 @@ def fit(image: Face | Source, bare: Face | Source | None = None, *, method: str 
         if bare is not None:
             raise SettingError("the kmeans method makes no use of a bare photo; leave it out")
         return fit_kmeans(image)
-    return _fit_face(image, bare if bare is None or isinstance(bare, Face) else Face.from_image(bare))
+    return _fit_face(image, None if bare is None else as_face(bare))
 
 
 def _fit_face(worn: Face, bare: Face | None) -> Lipstick:

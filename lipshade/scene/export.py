@@ -9,7 +9,7 @@ from lipshade_scenes.model import Maps
 
 from ..arrays import Array, from_unit
 from ..errors import SettingError
-from ..face.face import Face
+from ..face.face import Face, as_face
 from ..face.topology import face_height
 from ..files import PathLike, atomic_write, refuse_overwriting
 from ..lipstick import Attrs, as_lipstick
@@ -27,7 +27,7 @@ def export_mesh(face: Face | Source, attrs: Attrs | None, path: PathLike) -> Non
     path, lipstick = Path(path), None if attrs is None else as_lipstick(attrs)
     if (kind := path.suffix.lower()) not in (".glb", ".obj", ".ply"):
         raise SettingError(f"cannot tell what format {str(path)!r} should be; end it with .glb, .obj or .ply")
-    face = face if isinstance(face, Face) else Face.from_image(face)
+    face = as_face(face)
     box = texture_box(face, 0)
     geometry, maps = face_geometry(face, box, surround=False), face_maps(face, lipstick, box)
     vertices = (geometry.vertices - geometry.vertices.mean(0)) * (_FACE_HEIGHT / face_height(face.landmarks))

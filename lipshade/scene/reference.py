@@ -11,7 +11,7 @@ from lipshade_scenes.rigs import envmap_from_lamps
 
 from ..arrays import Array, from_unit
 from ..errors import SettingError
-from ..face.face import Box, Face
+from ..face.face import Box, Face, as_face
 from ..files import PathLike
 from ..light import Light, read_envmap
 from ..lipstick import Attrs, as_lipstick
@@ -42,7 +42,7 @@ def reference(
     of `PointLight`s in the coordinates of `face.mesh`.
     """
     lipstick = None if attrs is None else as_lipstick(attrs)
-    face = face if isinstance(face, Face) else Face.from_image(face)
+    face = as_face(face)
     lights: Any = face.light if light is None else light
     if isinstance(lights, Light):
         lights = sky_of(lights)
