@@ -78,14 +78,15 @@ def build(
 
 
 def _claim(folder: Path, manifest: Record) -> None:
-    for draft in folder.rglob(".lipshade-*.part"):  # left by a run that was killed
-        draft.unlink()
+    drafts = set(folder.rglob(".lipshade-*.part"))  # left by a run that was killed, if the folder is ours
     if not (path := folder / "manifest.json").exists():
-        if folder.is_dir() and any(folder.iterdir()):
+        if folder.is_dir() and set(folder.iterdir()) - drafts:
             raise LipshadeError(f"{str(folder)!r} holds other files; choose an empty folder")
         _write_json(path, manifest)
     elif changed := [key for key, value in manifest.items() if _read_json(path).get(key) != value]:
         raise LipshadeError(f"{str(folder)!r} was made with another {' and '.join(changed)}; choose an empty folder")
+    for draft in drafts:
+        draft.unlink()
 
 
 def _write(folder: Path, stem: str, record: Record) -> Record:

@@ -143,3 +143,11 @@ def test_the_default_sampler_draws_reds_every_other_time(tmp_path):
         ]
     )
     assert (colors[::2].argmax(1) == 0).mean() > 0.8 > 0.5 > (colors[1::2].argmax(1) == 0).mean()
+
+
+def test_a_refused_folder_keeps_another_runs_drafts(photos, tmp_path):
+    for name in "result.jpg", ".lipshade-0.part":
+        (tmp_path / name).touch()
+    with pytest.raises(LipshadeError, match="other files"):
+        datasets.make_specular(photos, tmp_path, 1, size=16)
+    assert (tmp_path / ".lipshade-0.part").exists()
