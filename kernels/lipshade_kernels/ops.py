@@ -65,5 +65,10 @@ def dot(a: Array, b: Array) -> Array:
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 
 
+def cross(a: Array, b: Array) -> Array:
+    """For NumPy alone, whose own is several times slower on small arrays."""
+    return np.array([a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]])
+
+
 def normalize(v: Array) -> Array:
     return v * (1 / sqrt(dot(v, v) + 1e-12))

@@ -7,14 +7,14 @@ import numpy as np
 
 from lipshade_kernels.color import LUMA
 
-from ..arrays import Array
+from ..arrays import Array, floats
 from ..photos.photo import Photo, similarity, transform
 from ..photos.spaces import SRGB
 from . import networks
 from .topology import EYES, face_height, face_roll, skin_colour, upright_bounds
 
 SIZE = (80, 80)
-_LOG_LIGHT = np.log(SRGB.linear_srgb(np.arange(256, dtype=np.uint8)[None]) + 0.001)
+LOG_LIGHT = np.log(SRGB.linear_srgb(np.arange(256, dtype=np.uint8)[None]) + 0.001)
 
 
 class Head(NamedTuple):
@@ -37,10 +37,10 @@ def head_affine(landmarks: Array, size: tuple[int, int] = SIZE, span: float = 1.
 
 def network_input(crop: Array, points: Array) -> Array:
     """Log light inside the hull of `points`, that hull, and the eyes. `crop` is 8-bit sRGB."""
-    hull = cv2.convexHull(np.rint(0.96 * points + 0.04 * points.mean(0)).astype(np.int32))
+    hull = np.rint(0.96 * cv2.convexHull(floats(points)) + 0.04 * points.mean(0)).astype(np.int32)
     inside = cv2.fillConvexPoly(np.zeros(SIZE, np.float32), hull, 1)[None]
     eyes = cv2.fillPoly(np.zeros(SIZE, np.float32), np.rint(points[EYES]).astype(np.int32), 1)[None]
-    return np.concatenate([cv2.LUT(crop, _LOG_LIGHT).transpose(2, 0, 1) * inside, inside, eyes])
+    return np.concatenate([cv2.LUT(crop, LOG_LIGHT).transpose(2, 0, 1) * inside, inside, eyes])
 
 
 def read_head(photo: Photo, landmarks: Array) -> Head:

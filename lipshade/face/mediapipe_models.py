@@ -1,5 +1,6 @@
 """MediaPipe's face detectors and landmark model: quiet, and safe from several threads."""
 
+import itertools
 import threading
 import warnings
 from typing import Any, Literal
@@ -25,6 +26,8 @@ node {
   output_stream: "LANDMARKS:landmarks"
 }"""
 
+_LANDMARK_ON_THE_WIRE = np.dtype([("tag_and_length", "2u1"), ("fields", [("tag", "u1"), ("value", "<f4")], 3)])
+
 # MediaPipe 0.10.14 makes this deprecated protobuf call on every result.
 warnings.filterwarnings("ignore", "SymbolDatabase.GetPrototype", module="google.protobuf")
 
@@ -35,7 +38,7 @@ _graphs: dict[str, Any] = {}
 def detect(image: Array, reach: Reach) -> list[tuple[float, Array, Array]]:
     """Score, box (x, y, width, height) and keypoints (eyes, nose, mouth, ears) of each face, in shares of `image`."""
     found = []
-    for detection in _run(reach, image).detections or []:
+    for detection in _run(reach, image) or []:
         box, keypoints = detection.location_data.relative_bounding_box, detection.location_data.relative_keypoints
         corner_and_size = np.array([box.xmin, box.ymin, box.width, box.height])
         found.append((detection.score[0], corner_and_size, np.array([(p.x, p.y) for p in keypoints])))
@@ -44,8 +47,12 @@ def detect(image: Array, reach: Reach) -> list[tuple[float, Array, Array]]:
 
 def landmarks(image: Array, lenient: bool) -> Array | None:
     """478 points in shares of a square face crop. If `lenient`, even where the model doubts that there is a face."""
-    result = _run("lenient" if lenient else "strict", image).landmarks
-    return None if result is None else np.array([(p.x, p.y, p.z) for p in result.landmark])
+    result = _run("lenient" if lenient else "strict", image)
+    if result is None:
+        return None
+    # Reading 1,434 attributes takes a tenth as long as the model, so the floats come straight from the wire format.
+    packed = np.frombuffer(result.SerializeToString(), _LANDMARK_ON_THE_WIRE)
+    return packed["fields"]["value"].astype(float)
 
 
 def _run(name: str, image: Array) -> Any:
@@ -66,11 +73,26 @@ def _build(name: str) -> Any:
     from mediapipe.python.solution_base import SolutionBase
 
     if name in DETECTOR_SIZE:
-        return mp.solutions.face_detection.FaceDetection(0.3, model_selection=int(name == "far")).process
-    graph = SolutionBase(
-        graph_config=text_format.Parse(_LANDMARK_GRAPH, CalculatorGraphConfig()),
-        side_inputs={"with_attention": True},
-        calculator_params={"facelandmarkcpu__ThresholdingCalculator.threshold": 0.5 if name == "strict" else 0.0},
-    )
-    whole = NormalizedRect(x_center=0.5, y_center=0.5, width=1, height=1)
-    return lambda image: graph.process({"image": image, "window": whole})
+        solution, constants = mp.solutions.face_detection.FaceDetection(0.3, model_selection=int(name == "far")), {}
+    else:
+        solution = SolutionBase(
+            graph_config=text_format.Parse(_LANDMARK_GRAPH, CalculatorGraphConfig()),
+            side_inputs={"with_attention": True},
+            calculator_params={"facelandmarkcpu__ThresholdingCalculator.threshold": 0.5 if name == "strict" else 0.0},
+        )
+        constants = {
+            "window": mp.packet_creator.create_proto(NormalizedRect(x_center=0.5, y_center=0.5, width=1, height=1))
+        }
+    ticks = itertools.count()
+
+    def process(image: Array) -> Any:
+        """The one output, or None. `solution.process` would define a class on every call, which takes 0.4 ms."""
+        tick, frame = next(ticks), mp.packet_creator.create_image_frame(image, image_format=mp.ImageFormat.SRGB)
+        for stream, packet in {"image": frame, **constants}.items():
+            solution._graph.add_packet_to_input_stream(stream, packet.at(tick))
+        solution._graph.wait_until_idle()
+        if not solution._graph_outputs or (output := solution._graph_outputs.popitem()[1]).is_empty():
+            return None
+        return (mp.packet_getter.get_proto if constants else mp.packet_getter.get_proto_list)(output)
+
+    return process

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from lipshade_kernels.ops import cross, normalize
+
 from ..arrays import Array
 from .relief import camera_points, head_axes
 from .topology import LANDMARKS, LIP_CURVES, lip_curves
@@ -26,10 +28,9 @@ def triangles() -> Array:
 
 def vertex_normals(landmarks: Array) -> Array:
     """468 x 3, in camera axes, weighted by area."""
-    a, b, c = camera_points(landmarks)[triangles().T]
-    faces = np.cross(b - a, c - a).repeat(3, axis=0)
-    sums = np.column_stack([np.bincount(triangles().ravel(), axis, LANDMARKS) for axis in faces.T])
-    return sums / (np.linalg.norm(sums, axis=1, keepdims=True) + 1e-9)
+    a, b, c = camera_points(landmarks).T.take(triangles().T, axis=1).swapaxes(0, 1)
+    faces = cross(b - a, c - a).repeat(3, axis=1)
+    return normalize(np.array([np.bincount(triangles().ravel(), axis, LANDMARKS) for axis in faces])).T
 
 
 def face_mesh(landmarks: Array, size: tuple[int, int]) -> "trimesh.Trimesh":

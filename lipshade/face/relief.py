@@ -5,7 +5,7 @@ from functools import cache
 import cv2
 import numpy as np
 
-from lipshade_kernels.ops import lerp, normalize, smoothstep
+from lipshade_kernels.ops import cross, lerp, normalize, smoothstep
 
 from ..arrays import Array
 from .filters import blur, gradient, quantile
@@ -27,9 +27,9 @@ def head_axes(landmarks: Array) -> Array:
     """Columns: the head's rightward, upward and forward directions, as the camera sees them."""
     points = camera_points(landmarks)
     up = normalize(points[FOREHEAD] - points[CHIN])
-    forward = normalize(np.cross(points[LEFT_CHEEK] - points[RIGHT_CHEEK], up))
+    forward = normalize(cross(points[LEFT_CHEEK] - points[RIGHT_CHEEK], up))
     forward *= 1 if forward[2] >= 0 else -1  # mirrored landmarks
-    return np.column_stack([np.cross(up, forward), up, forward]).astype(np.float32)
+    return np.array([cross(up, forward), up, forward], np.float32).T
 
 
 def round_normals(along: Array, across: Array, axes: Array) -> Array:

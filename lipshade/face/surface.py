@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lipshade_kernels import color
 from lipshade_kernels.ops import lerp, normalize, smoothstep
 from lipshade_kernels.records import Surface, flatten
 from lipshade_kernels.shader import irradiance
@@ -43,6 +42,7 @@ def analyse_lips(photo: Photo, landmarks: Array, head: Head, region: Region) -> 
     normal = relief.round_normals(along, across, axes)
     light = estimate_light(head, landmarks, axes, normal, picked(parts.highlight))
     lamps = light.lamps()
+    grey_lamps = [lamp._replace(color=lamp.color[1]) for lamp in lamps]  # the cast is apart from them
 
     # Where the photo shines, the lip must face halfway to the light, whatever its idealised shape says.
     evidence = picked(blur(parts.highlight, max(0.35 * region.unit, 0.5)))
@@ -53,17 +53,17 @@ def analyse_lips(photo: Photo, landmarks: Array, head: Head, region: Region) -> 
     # The lips turn into the mouth and into its corners, where less of the sky reaches a lipstick than skin suggests.
     tucked = (1 - 0.3 * smoothstep(0.22, 0.0, np.abs(across))) * (1 - 0.3 * smoothstep(0.55, 1.0, np.abs(along)))
     shading = shading * tucked * (1 - 0.12 * smoothstep(0.6, 1.0, np.abs(across)))
-    lit = color.luminance(irradiance(normal, lamps, np.array(light.ambient, np.float32)[:, None])) / 0.96
+    lit = irradiance(normal, grey_lamps, light.ambient[1]) / 0.96
     # The normal turns by about 1.5 radians from one edge of a lip to the other.
     turn = 1.5 * max(region.softness - 0.5, 0.25) * picked(np.hypot(*gradient(region.across)))
-    stored = to_unit(photo.pixels[region.rows, region.columns, :3]).transpose(2, 0, 1)
+    stored = to_unit(np.ascontiguousarray(photo.pixels[region.rows, region.columns, :3].transpose(2, 0, 1)))
     chroma = stored - stored.mean(0)
     grain = picked(chroma - np.stack([blur(plane, 0.9) for plane in chroma])).clip(-0.03, 0.03) * picked(region.core)
     rim, middle = relief.zones(along, across)
     flake_x, flake_y, flake = picked(relief.flakes(region.along, region.across, 0.5 * region.unit, region.softness))
     surface = Surface(
-        photo=picked(stored),
-        bare=picked(stored) if bared.linear is region.linear else photo.space.encoded(picked(bared.linear)),
+        photo=(own := picked(stored)),
+        bare=own if bared.linear is region.linear else photo.space.encoded(picked(bared.linear)),
         grain=grain,
         albedo=picked(bared.albedo),
         normal=normal,

@@ -38,19 +38,19 @@ def lip_curves(landmarks: Array, steps: int = 4) -> Array:
     return _spline_weights(LIP_CURVES.shape[1], steps) @ landmarks[LIP_CURVES]
 
 
-def fill_between(top: Array, bottom: Array, size: tuple[int, int]) -> Array:
-    """Coverage in 0..1 of the area between two curves."""
+def fill_between(top: Array, bottom: Array, size: tuple[int, int], hole: Array | None = None) -> Array:
+    """Coverage in 0..1 of the area between two curves, less that between the two of `hole`."""
     # Drawn larger, since OpenCV includes the outline's own pixels and so fattens a polygon.
-    ring = (np.concatenate([top, bottom[::-1]])[:, :2] + 0.5) * 4 - 0.5
-    fine = cv2.fillPoly(
-        np.zeros((4 * size[1], 4 * size[0]), np.uint8), [np.rint(ring * 8).astype(np.int32)], 255, shift=3
-    )
+    fine = np.zeros((4 * size[1], 4 * size[0]), np.uint8)
+    for upper, lower, value in [(top, bottom, 255)] + ([] if hole is None else [(hole[0], hole[1], 0)]):
+        ring = (np.concatenate([upper, lower[::-1]])[:, :2] + 0.5) * 4 - 0.5
+        cv2.fillPoly(fine, [np.rint(ring * 8).astype(np.int32)], value, shift=3)
     return cv2.resize(fine, size, interpolation=cv2.INTER_AREA) * np.float32(1 / 255)
 
 
 def outline_mask(curves: Array, size: tuple[int, int]) -> Array:
     """The lips as `lip_curves` outline them."""
-    return (fill_between(curves[0], curves[3], size) - fill_between(curves[1], curves[2], size)).clip(0, 1)
+    return fill_between(curves[0], curves[3], size, curves[1:3])
 
 
 def face_height(landmarks: Array) -> float:
@@ -74,4 +74,5 @@ def upright_bounds(points: Array, roll: float) -> tuple[Array, Array]:
 def skin_colour(linear: Array, points: Array) -> Array:
     """The median of a crop at the `BARE_SKIN` landmarks, which `points` gives in the crop's coordinates."""
     x, y = np.rint(points[BARE_SKIN, :2]).astype(int).clip(0, np.array(linear.shape[1::-1]) - 1).T
-    return np.median(linear[y, x], axis=0)
+    middle = len(BARE_SKIN) // 2
+    return np.sort(linear[y, x], axis=0)[middle - 1 : middle + 1].mean(0)  # np.median is slow to start

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import cv2
@@ -9,6 +10,8 @@ import numpy as np
 
 from ..arrays import Array
 from .spaces import SRGB, RgbSpace
+
+_HALVED_UP_TO = 8_000_000  # values; in a larger photo, skipping pixels is faster
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +27,15 @@ class Photo:
 
     def view(self, affine: Array, size: tuple[int, int]) -> Array:
         """An 8-bit sRGB crop of `size`; `affine` takes photo coordinates to the crop's. Black beyond the photo."""
-        return self.space.srgb8(np.ascontiguousarray(warp(self.pixels, affine, size)[..., :3]))
+        pixels = self.pixels
+        if np.hypot(*affine[0, :2]) < 1 / 1.9 and pixels.size <= _HALVED_UP_TO and min(self.size) > 1:
+            pixels, affine = self._halved, np.column_stack([2 * affine[:, :2], transform(np.full(2, 0.5), affine)])
+        return self.space.srgb8(np.ascontiguousarray(warp(pixels, affine, size)[..., :3]))
+
+    @cached_property
+    def _halved(self) -> Array:
+        """Most views of a face start with this step, which costs more than all the rest."""
+        return _half(self.pixels)
 
 
 def transform(points: Array, affine: Array) -> Array:
@@ -51,6 +62,11 @@ def footprint(affine: Array, size: tuple[int, int], within: tuple[int, int], mar
     return spans[1], spans[0]
 
 
+def _half(pixels: Array) -> Array:
+    height, width = pixels.shape[0] // 2, pixels.shape[1] // 2
+    return cv2.resize(pixels[: 2 * height, : 2 * width], (width, height), interpolation=cv2.INTER_AREA)
+
+
 def warp(pixels: Array, affine: Array, size: tuple[int, int]) -> Array:
     """`cv2.warpAffine` without aliasing, reading only the part of `pixels` that the crop covers."""
     shrink = 1 / np.hypot(*affine[0, :2])
@@ -62,8 +78,7 @@ def warp(pixels: Array, affine: Array, size: tuple[int, int]) -> Array:
     if not part.size:
         return np.zeros((size[1], size[0], *pixels.shape[2:]), pixels.dtype)
     while shrink / step > 1.9 and min(part.shape[:2]) > 1:
-        height, width = part.shape[0] // 2, part.shape[1] // 2
-        part = cv2.resize(part[: 2 * height, : 2 * width], (width, height), interpolation=cv2.INTER_AREA)
+        part = _half(part)
         origin += step / 2
         step *= 2
     return cv2.warpAffine(part, np.column_stack([affine[:, :2] * step, transform(origin, affine)]), size)

@@ -148,3 +148,11 @@ def test_the_light_is_found_on_the_brighter_side(photo):
     ramp = np.interp(np.arange(photo.shape[1]), (180, 350), (0.4, 1))[:, None]
     from_right, from_left = (Face.from_image(np.uint8(photo * gain)).light for gain in (ramp, 1.4 - ramp))
     assert from_right.directions[0][0] > 0.15 and from_left.directions[0][0] < -0.15
+
+
+def test_landmarks_read_from_the_wire_are_the_messages_own(photo):
+    from lipshade.face import mediapipe_models
+
+    crop = cv2.resize(photo[70:370, 115:415], (192, 192))
+    message = mediapipe_models._run("strict", crop)
+    assert mediapipe_models.landmarks(crop, False).tolist() == [[p.x, p.y, p.z] for p in message.landmark]
