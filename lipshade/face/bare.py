@@ -57,7 +57,8 @@ def take_off(region: Region, parts: Intrinsics, skin: Array, illuminant: Array) 
     # The channel that the old shade changed least still shows the shadows and pores under its rim.
     clearest = np.argmax(parts.tone / (skin + 1e-3))
     worn_here = blur_within(region.linear[clearest], region.core, 2.5 * region.unit)
-    texture = region.linear[clearest] / lerp(beside[clearest], worn_here, share.clip(0, 1))
+    floor = 0.1 * float(beside.mean())  # in strongly coloured light, that channel may hold nothing but noise
+    texture = (region.linear[clearest] + floor) / (lerp(beside[clearest], worn_here, share.clip(0, 1)) + floor)
     linear = lerp(region.linear, lerp(beside * np.minimum(texture, 1.04), lips, matte), stained)
     return Bared(linear, lerp(parts.albedo, tone[:, None, None], worn), matte)
 
