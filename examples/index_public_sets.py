@@ -16,23 +16,27 @@ def table(path):
 
 
 def entries(data):
-    """File, mask, group, studio, held out. People are held out whole, evenly from every group."""
+    """File, mask, group, studio, held out, lipstick. People are held out whole, evenly from every group."""
     seen = Counter()
     for person in table(data / "london/info.csv"):
         group = person["ethnicity"].split("/")[0]
         seen[group] += 1
         for file in sorted(data.glob(f"london/*/{person['id']}.jpg")):
             mask = data / "london/masks" / file.parent.name / f"{file.stem}.png"
-            yield file, mask if mask.exists() else "", group, True, seen[group] % 4 == 1
+            yield file, mask if mask.exists() else "", group, True, seen[group] % 4 == 1, False
     for n, file in enumerate(sorted(data.glob("canada/*.jpg"))):
-        yield file, data / "canada/masks" / f"{file.stem}.png", "white", False, n % 8 == 0
+        yield file, data / "canada/masks" / f"{file.stem}.png", "white", False, n % 8 == 0, False
     for folder in ("portraits", "sharp"):
         for n, row in enumerate(table(data / folder / "index.csv")):
             group = row.get("group", "").lower().replace(" ", "_")
-            yield data / folder / row["file"], "", group, False, n % 10 == 0
+            # Half of the real wearers are kept for scoring realism.
+            wearing = row["lipstick"] == "1"
+            yield data / folder / row["file"], "", group, False, n % (2 if wearing and group else 10) == 0, wearing
 
 
 if __name__ == "__main__":
     data, index = map(Path, sys.argv[1:])
     with index.open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file).writerows([("file", "mask", "group", "studio", "held_out"), *entries(data.resolve())])
+        csv.writer(file).writerows(
+            [("file", "mask", "group", "studio", "held_out", "lipstick"), *entries(data.resolve())]
+        )

@@ -9,6 +9,7 @@ from .errors import LipshadeError, LipsHiddenError, NoFaceError, PhotoError, Set
 if TYPE_CHECKING:
     from lipshade_scenes.model import PointLight
 
+    from . import baselines
     from .backend import get_backend, set_backend
     from .catalog import nearest, read_catalog
     from .face.face import Face
@@ -32,6 +33,7 @@ __all__ = [
     "PhotoError",
     "PointLight",
     "SettingError",
+    "baselines",
     "export_mesh",
     "fit",
     "get_backend",
@@ -69,6 +71,8 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
+    if name == "baselines":
+        return importlib.import_module(".baselines", __name__)
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     errors.require_opencv()

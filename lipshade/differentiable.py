@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 
 from lipshade_kernels import autograd, backends
+from lipshade_kernels.records import Material, unflatten
 
 from .arrays import to_unit
 from .backend import get_backend
@@ -16,18 +17,25 @@ from .lipstick import Lipstick
 from .uniforms import features_of, material_values, scene_values
 
 
-def paint(faces: list[Face], lipsticks: list[Lipstick], frame: Box, light: Light | None, device: Any) -> Tensor:
+def paint(
+    faces: list[Face], lipsticks: list[Lipstick], frame: Box, method: str, light: Light | None, device: Any
+) -> Tensor:
     """Shades x H x W x channels in 0..1. A lipstick whose tensors have a batch axis is that many shades."""
     photo = faces[0].photo
     backend = {"cpu": "llvm", "cuda": "cuda"}.get(device.type, "numpy")
     if get_backend() == "numpy" or backends.problem(backend):
         backend = "numpy"
-    materials = torch.cat([torch.atleast_2d(_stacked(material_values(item), device)) for item in lipsticks])  # type: ignore[no-untyped-call]
+    materials = torch.cat([torch.atleast_2d(_stacked(material_values(item), device)) for item in lipsticks])
     picture = torch.from_numpy(to_unit(photo.pixels[frame.slices])).to(device)
     stack = picture.flatten().repeat(len(materials), 1)
     for face in faces:
-        scene = _stacked(scene_values(light or face.light, photo.space), device)
-        shaded = autograd.shade(face.program, backend, materials, scene, features_of(lipsticks))
+        scene = _stacked(scene_values(light or face.light, photo.space, face.light), device)
+        program = face.program if method == "analytic" else face.corrected
+        shaded = autograd.shade(program, backend, materials, scene, features_of(lipsticks))
+        if method == "refined":
+            from .learned.refiner import refine
+
+            shaded = refine(face, shaded, unflatten(Material, iter(materials.T)).opacity)
         places = (
             torch.from_numpy(face.places_in(frame)).to(device) * picture.shape[2]
             + torch.arange(3, device=device)[:, None]
@@ -40,4 +48,4 @@ def _stacked(values: list[Any], device: Any) -> Tensor:
     tensors = [torch.as_tensor(value).to(device, torch.float32) for value in values]
     if len(sizes := {len(tensor) for tensor in tensors if tensor.ndim} - {1}) > 1:
         raise SettingError(f"the attributes' batch sizes differ: {sorted(sizes)}; give one size, or single values")
-    return torch.stack(torch.broadcast_tensors(*tensors), -1)  # type: ignore[no-untyped-call]
+    return torch.stack(torch.broadcast_tensors(*tensors), -1)

@@ -2,12 +2,13 @@
 
 import csv
 import io
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 from .errors import LipshadeError
-from .files import read_bytes
+from .files import atomic_write, read_bytes
 
 
 class Row(NamedTuple):
@@ -42,3 +43,16 @@ def read_table(path: Path, required: Sequence[str]) -> list[Row]:
         except csv.Error as error:
             raise LipshadeError(f"line {reader.line_num} of {name} is not CSV: {error}") from error
     raise LipshadeError(f"{name} has no column called {' or '.join(required)}")
+
+
+def write_table(path: Path, rows: Sequence[Mapping[str, object]]) -> None:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    text = io.StringIO(newline="")
+    header = list(dict.fromkeys(name for row in rows for name in row))
+    for cells in chain([header], ([row.get(name, "") for name in header] for row in rows)):
+        csv.writer(text).writerow(
+            f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+            for cell in cells
+        )
+    with atomic_write(path) as file:
+        file.write(text.getvalue().encode("utf-8-sig"))  # the mark makes Excel read it as UTF-8

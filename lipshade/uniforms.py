@@ -28,10 +28,12 @@ def material_values(lipstick: Lipstick) -> list[Any]:
     return flatten(material_of(lipstick))
 
 
-def scene_values(light: Light, space: RgbSpace) -> list[Any]:
+def scene_values(light: Light, space: RgbSpace, own: Light | None = None) -> list[Any]:
+    """`own` is the light that a correction was made for."""
+    key = own.directions[0] if own else (0, 0, 0)
     gain = [light.exposure * channel for channel in light.cast]
     red, green, blue = space.from_srgb.tolist()
-    values = flatten(Stage(light.ambient, gain, red, green, blue, *space.curve))
+    values = flatten(Stage(light.ambient, gain, key, red, green, blue, *space.curve))
     return values + [x for lamp in zip(light.directions, light.colors, light.radii) for x in flatten(Lamp(*lamp))]
 
 

@@ -85,3 +85,14 @@ def needs_opengl():
         open_canvas((8, 8)).close()
     except LipshadeError as error:
         pytest.skip(str(error))
+
+
+def needs_pretrained(*names):
+    needs("torch", "torch")
+    from lipshade.learned.pretrained import pretrained
+
+    try:
+        for name in names:
+            pretrained(name, "nothing")
+    except LipshadeError as error:
+        pytest.skip(str(error))

@@ -16,7 +16,7 @@ for _op, _torch_op in {
     ops.maximum: torch.clamp_min,
     ops.minimum: torch.clamp_max,
     ops.select: torch.where,
-    ops.vector: lambda *xyz: torch.stack(torch.broadcast_tensors(*xyz)),  # type: ignore[no-untyped-call]
+    ops.vector: lambda *xyz: torch.stack(torch.broadcast_tensors(*xyz)),
 }.items():
     _op.register(Tensor, _torch_op)  # type: ignore[call-overload]
 
@@ -39,7 +39,9 @@ def shade(program: Program, backend: str, materials: Tensor, scene: Tensor, feat
         float_type = type(rows.array)
         surface, size = float_type(program.uploaded(backend).rows), dr.opaque(jit.sibling(rows, "UInt32"), program.size)
         lanes = dr.arange(type(size), program.size * len(materials))
-        shaded = jit.shade_many(surface, size, rows.array, values.array, len(scene), lanes, features)
+        shaded = jit.shade_many(
+            surface, len(program.surface), size, rows.array, values.array, len(scene), lanes, features
+        )
         dr.eval(shaded)
         return tuple(type(rows)(channel, (len(materials), program.size)) for channel in shaded)
 

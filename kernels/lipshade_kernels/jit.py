@@ -10,7 +10,7 @@ import drjit as dr
 import numpy as np
 
 from . import ops
-from .records import Floats, Material, Surface, width
+from .records import Floats, Material, width
 from .shader import Features, shade_columns
 
 PACKET = 4
@@ -52,13 +52,15 @@ def shade_one(surface: list[Any], values: Any, count: int, features: Features) -
     return shade_columns(surface, scalars[: width(Material)], scalars[width(Material) :], features)
 
 
-def shade_many(surface: Any, pixels: Any, materials: Any, scene: Any, count: int, lane: Any, features: Features) -> Any:
-    """One lane per material and pixel. `surface` and `materials` are padded rows.
+def shade_many(
+    surface: Any, fields: int, pixels: Any, materials: Any, scene: Any, count: int, lane: Any, features: Features
+) -> Any:
+    """One lane per material and pixel. `surface` (of `fields` floats) and `materials` are padded rows.
 
     `lane` numbers the lanes. It is an input because a frozen function takes its launch size from the inputs it reads.
     """
     shade = lane // pixels
-    columns = _row(surface, lane - shade * pixels, width(Surface)), _row(materials, shade, width(Material))
+    columns = _row(surface, lane - shade * pixels, fields), _row(materials, shade, width(Material))
     return shade_columns(*columns, _scalars(scene, count), features)
 
 
@@ -101,5 +103,5 @@ class Uploaded:
                     dr.arange(self.types.UInt32, pixels * len(materials)),
                 )
                 uniforms = self._array(_padded(materials)), self._array(scene), len(scene)
-                shaded = _frozen_many(self.rows, size, *uniforms, lanes, features)
+                shaded = _frozen_many(self.rows, len(self.surface), size, *uniforms, lanes, features)
             return np.array([shaded[channel].numpy() for channel in range(3)]).reshape(3, len(materials), pixels)

@@ -17,7 +17,7 @@ class Program:
     """The shader bound to fixed pixels, which are uploaded once per back end."""
 
     def __init__(self, surface: Floats) -> None:
-        """`surface` has one row per float of a `Surface`, and one column per pixel."""
+        """`surface` has one row per float of a `Surface` and perhaps a `Correction`, and one column per pixel."""
         self.surface, self.size = surface, surface.shape[1]
         self._uploaded: dict[str, Uploaded] = {}
 

@@ -1,6 +1,7 @@
 """What the shader reads, and how each record is laid out as a row of floats."""
 
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import Annotated, NamedTuple, TypeVar, get_args
 
 import numpy as np
@@ -44,6 +45,27 @@ class Surface(NamedTuple):
     flake: Array
 
 
+class Correction(NamedTuple):
+    """What the corrector changes at one pixel, under the photo's own light. All zeros change nothing."""
+
+    boost: Triple
+    """The share by which the lamps' highlights grow, at each of `CORRECTED_ROUGHNESSES`."""
+    sheen: Triple
+    """Likewise, the reflection to add, per unit of light."""
+    echo: Triple
+    """Likewise, the share by which the photo's own highlight grows."""
+    tilt_x: Array
+    """What the mirroring normal gains."""
+    tilt_y: Array
+    reach: Array
+    """The share by which the lamps widen."""
+    depth: Array
+    """The share by which the camera's toe reaches higher, which deepens the colour of shadows."""
+
+
+CORRECTED_ROUGHNESSES = (0.1, 0.3, 0.7)
+
+
 class Material(NamedTuple):
     """Colours are encoded sRGB in 0..1. Each `has_` is 1 if that colour was given, else 0."""
 
@@ -73,6 +95,8 @@ class Stage(NamedTuple):
 
     ambient: Triple
     gain: Triple
+    key: Triple
+    """Towards the first lamp of the light that a `Correction` was made for."""
     red: Triple
     """The rows of the matrix from linear sRGB to the picture's linear RGB."""
     green: Triple
@@ -83,9 +107,10 @@ class Stage(NamedTuple):
     knee: Array
 
 
-Record = TypeVar("Record", Surface, Material, Lamp, Stage)
+Record = TypeVar("Record", Surface, Correction, Material, Lamp, Stage)
 _IS_TRIPLE = {
-    kind: [3 in get_args(hint) for hint in kind.__annotations__.values()] for kind in (Surface, Material, Lamp, Stage)
+    kind: [3 in get_args(hint) for hint in kind.__annotations__.values()]
+    for kind in (Surface, Correction, Material, Lamp, Stage)
 }
 
 
@@ -112,3 +137,9 @@ def unflatten(kind: type[Record], values: Iterator[Array]) -> Record:
         ops.vector(next(values), next(values), next(values)) if triple else next(values) for triple in _IS_TRIPLE[kind]
     ]
     return kind(*fields)
+
+
+def viewed(kind: type[Record], rows: Floats) -> Record:
+    """Like `unflatten`, but its fields share the memory of `rows`."""
+    ends = accumulate(3 if triple else 1 for triple in _IS_TRIPLE[kind])
+    return kind(*(rows[end - 3 : end] if triple else rows[end - 1] for end, triple in zip(ends, _IS_TRIPLE[kind])))

@@ -26,6 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         kind.add_argument("--catalog", type=Path, metavar="CSV", help="shades to imitate (default: the market's)")
     specular.add_argument("--engine", default="kernel", help="kernel (the default) or pyvista")
     pairs.add_argument("--shades", type=int, default=1, help="lipsticks in each scene (default: 1)")
+    pairs.add_argument("--finishes", nargs="+", default=[], help="trace each shade, opaque, in each of these")
     pairs.add_argument("--envmaps", type=Path, help="a folder of .hdr maps, to light half the scenes")
     pairs.add_argument("--samples", type=int, default=64, help="per pixel (default: 64)")
     pairs.add_argument("--crop", action="store_true", help="trace only the mouth")

@@ -13,7 +13,8 @@ from .demo import portrait
 
 _EXTRAS = {
     "heic": ("HEIC photos", ["pillow_heif"]),
-    "torch": ("gradients and training", ["torch", "onnx", "safetensors"]),
+    "torch": ("gradients, the refiner and training", ["torch", "huggingface_hub", "onnx", "safetensors"]),
+    "eval": ("comparisons and studies", ["jinja2", "skimage", "statsmodels", "timm"]),
     "scenes": ("path tracing and PyVista", ["mitsuba", "pyvista"]),
 }
 

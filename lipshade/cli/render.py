@@ -16,6 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_lipstick(parser)
     parser.add_argument("--faces", default="largest", help="largest (the default), all, or ranks by size such as 1,3")
     options.add_light_and_crop(parser)
+    parser.add_argument("--method", help="analytic, corrected (the default), or refined, which needs the torch extra")
     parser.add_argument("--quality", type=int, default=95, help="for lossy formats, 1..100 (default: 95)")
     parser.add_argument("--backend", choices=("auto", *NAMES))
 
@@ -26,7 +27,9 @@ def run(arguments: argparse.Namespace) -> None:
         lipshade.set_backend(arguments.backend)
     lipstick, light = options.lipstick_from(arguments), arguments.light and options.read_light(arguments.light)
     # The faces, and with them the photo, are let go before the encoder makes its own copy.
-    result = lipshade.render(_faces(arguments.photo, arguments.faces), lipstick, crop=arguments.crop, light=light)
+    result = lipshade.render(
+        _faces(arguments.photo, arguments.faces), lipstick, method=arguments.method, crop=arguments.crop, light=light
+    )
     lipshade.save(result, arguments.output, quality=arguments.quality)
 
 

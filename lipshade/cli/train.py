@@ -1,37 +1,56 @@
-"""Train the lip matte, the exposure network or the finish network on your own photos."""
+"""Train one of the networks on your own photos."""
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 
-from ..errors import SettingError, import_extra, whole_number
+from ..errors import SettingError, import_extra, unknown_name, whole_number
+
+_SPMT = ("spmt", "swatch-spmt", "att-spmt")
+NETWORKS = ("matte", "exposure", "finish", "corrector", "refiner", *_SPMT)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("network", choices=("matte", "exposure", "finish"))
-    parser.add_argument("index", type=Path, help="a CSV file that lists the photos")
+    parser.add_argument("network", choices=NETWORKS)
+    parser.add_argument("photos", type=Path, help="a folder, or a CSV file that lists them")
     parser.add_argument(
         "-o", "--output", type=Path, required=True, help="a folder; a rerun goes on from its checkpoint"
     )
-    parser.add_argument("--pairs", type=Path, help="for finish: a dataset from `lipshade dataset pairs --crop`")
-    parser.add_argument("--envmaps", type=Path, help="for finish: a folder of .hdr environment maps")
-    parser.add_argument("--steps", type=int, help="default: as for the shipped weights")
+    parser.add_argument("--preset", default="shipped", help="shipped (the default), or paper where LipAT has one")
+    parser.add_argument("--wearers", type=Path, help="a folder of photos of people who wear lipstick")
+    parser.add_argument("--pairs", type=Path, help="a dataset from `lipshade dataset pairs --crop`")
+    parser.add_argument("--envmaps", type=Path, help="a folder of .hdr environment maps")
+    parser.add_argument("--encoder", choices=("vgg16", "vgg19"), help="default: the preset's")
+    parser.add_argument("--steps", type=int, help="default: the preset's")
+    parser.add_argument("--batch", type=int, help="over all processes; default: the preset's")
+    parser.add_argument("--without", action="append", default=[], metavar="LOSS", help="leave a loss out")
     parser.add_argument("--seed", type=int, default=0)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from ..training.index import read_index
+    from ..training.index import folder_entries, read_index
 
-    whole_number("--seed", arguments.seed, 0)
-    if arguments.steps is not None:
-        whole_number("--steps", arguments.steps, 1)
-    entries = read_index(arguments.index)
-    loop, samples, network = (
-        import_extra(f"lipshade.training.{name}", "torch", "training")
-        for name in ("loop", "samples", arguments.network)
+    name, given = arguments.network, {key: value for key, value in vars(arguments).items() if value is not None}
+    for key, least in {"seed": 0, "steps": 1, "batch": 1}.items():
+        whole_number(f"--{key}", given.get(key, least), least)
+    entries = folder_entries(arguments.photos) if arguments.photos.is_dir() else read_index(arguments.photos)
+    if arguments.wearers:
+        wearers = folder_entries(arguments.wearers, wearing=True)
+        files = {entry.file.resolve() for entry in wearers}  # they may be among the photos too
+        entries = [entry for entry in entries if entry.file.resolve() not in files] + wearers
+    loop, sources, network = (
+        import_extra(f"lipshade.training.{module}", "torch", "training")
+        for module in ("loop", "sources", "spmt" if name in _SPMT else name)
     )
-    extras = {name: path for name in ("pairs", "envmaps") if (path := getattr(arguments, name))}
-    if extras and arguments.network != "finish":
-        raise SettingError("--pairs and --envmaps are for the finish network only")
-    crops = samples.load_samples(entries, arguments.output)
-    task = network.task(entries, crops, **extras)
-    print(f"wrote {loop.train(task, arguments.output, arguments.steps or network.STEPS, arguments.seed)}")
+    if arguments.preset not in network.RECIPES:
+        raise unknown_name(f"preset for {name}", arguments.preset, network.RECIPES)
+    for key in {"wearers", "pairs", "envmaps", "encoder"}.intersection(given).difference(network.OPTIONS):
+        raise SettingError(f"the {name} network makes no use of --{key}; leave it out")
+    changes = {key: given[key] for key in ("steps", "batch", "encoder") if key in given}
+    task = network.task(
+        sources.Sources(entries, arguments.output, arguments.pairs, arguments.envmaps),
+        network.RECIPES[arguments.preset]._replace(**changes),
+        *[name] * (name in _SPMT),
+    )
+    if path := loop.train(replace(task, without=tuple(arguments.without)), arguments.output, arguments.seed):
+        print(f"wrote {path}")

@@ -1,7 +1,7 @@
 """The same face bare and wearing lipstick under one light, path-traced."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from lipshade_scenes.raster import rasterize
 from lipshade_scenes.rigs import frontal_light, random_envmap
 
 from ..arrays import Array, floats, from_unit
-from ..errors import whole_number
+from ..errors import LipsHiddenError, whole_number
 from ..face.face import Box, Face
 from ..face.topology import LIP_CURVES, face_height, face_roll
 from ..files import PathLike
@@ -33,6 +33,7 @@ def make_pairs(
     count: int = 100,
     *,
     shades: int = 1,
+    finishes: Sequence[str] = (),
     envmaps: PathLike | None = None,
     catalog: PathLike | None = None,
     size: int = 512,
@@ -42,12 +43,14 @@ def make_pairs(
 ) -> Dataset:
     """Traces `count` scenes, each with its own face, pose, light, exposure and camera, and `shades` pairs of each.
 
+    With `finishes`, each shade is opaque, and is traced in every one of them.
     With `envmaps`, a folder of .hdr files, half the scenes are lit by those and the rest by random rooms.
     With `crop`, the pictures show only the mouth, `size` wide and two thirds as high.
     """
     maps = files_in(envmaps, [".hdr"]) if envmaps else []
     settings = {"kind": "pairs", "seed": seed, "shades": whole_number("shades", shades, 1), "crop": crop}
     settings |= {"size": whole_number("size", size, 16, 4096), "samples": whole_number("samples", samples, 1, 65536)}
+    settings |= {"finishes": [Lipstick(None, name).finish for name in finishes]}
     settings |= {"envmaps": fingerprint(maps), "catalog": fingerprint([Path(catalog)] if catalog else [])}
 
     def make(number: int, photo: Path) -> Iterator[Record]:
@@ -57,17 +60,25 @@ def make_pairs(
         sky, light = _light(rng, maps)
         blur, grain = rng.uniform(0.3, 0.9), rng.uniform(0, 0.008) * rng.standard_normal((*view.size[::-1], 3))
 
+        mask, bare = _mask(face, box, mesh, view), face_maps(face, None, box)
+        left, top, width, height = window = cv2.boundingRect(cv2.dilate(mask, None, iterations=2 + size // 50))
+        if not width:
+            raise LipsHiddenError(f"the lips of {photo.name!r} are out of this scene's picture")
+        # Only the mouth is traced anew for each lipstick, and only it with every sample.
+        linear = trace(mesh, bare, sky, view, -(-samples // 4), seed=number)[..., :3]
+
         def photograph(textures: Maps) -> Array:
             # One seed for all, so that away from the lips a pair differs only by the light that they reflect.
-            linear = trace(mesh, textures, sky, view, samples, seed=number)[..., :3]
+            mouth = trace(mesh, textures, sky, view._replace(window=window), samples, seed=number)
+            linear[top : top + height, left : left + width] = mouth[..., :3]
             return from_unit(develop(cv2.GaussianBlur(linear, (0, 0), blur)) + grain)
 
-        scene = {"bare": photograph(face_maps(face, None, box)), "mask": _mask(face, box, mesh, view), **pose, **light}
+        scene = {"bare": photograph(bare), "mask": mask, **pose, **light}
         lipsticks = sample_lipsticks(catalog, int(rng.integers(1 << 31)))
-        for lipstick in itertools.islice(lipsticks, number % 2, number % 2 + shades):
-            lipstick = with_finish(rng, lipstick)
-            attributes = {name: value for name, value in vars(lipstick).items() if value is not None}
-            yield scene | attributes | {"worn": photograph(face_maps(face, lipstick, box))}
+        for drawn in itertools.islice(lipsticks, number % 2, number % 2 + shades):
+            for lipstick in [Lipstick(drawn.color, name, opacity=1) for name in finishes] or [with_finish(rng, drawn)]:
+                attributes = {name: value for name, value in vars(lipstick).items() if value is not None}
+                yield scene | attributes | {"worn": photograph(face_maps(face, lipstick, box))}
 
     return build(Path(output), settings, files_in(photos), count, make, reuse=True)
 

@@ -37,3 +37,9 @@ def sample_lipsticks(catalog: PathLike | Sequence[Product] | None = None, seed: 
         return Lipstick(values[:3], roughness=values[3], opacity=rng.random())
 
     return map(draw, itertools.count())
+
+
+def draw_lipstick(rng: np.random.Generator) -> Lipstick:
+    """One from the default sampler, three times in four like those on sale."""
+    draws = sample_lipsticks(None, int(rng.integers(1 << 31)))
+    return [next(draws), next(draws)][rng.random() < 0.25]

@@ -8,13 +8,16 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from lipshade_kernels.program import Program
-from lipshade_kernels.records import Surface, unflatten
+from lipshade_kernels.records import Surface, viewed
+from lipshade_kernels.shader import irradiance
 
-from ..arrays import Array, frozen
+from ..arrays import Array, floats, frozen
 from ..light import Light
 from ..photos.photo import Photo
 from ..photos.read import Source, read_photo
+from ..uniforms import scene_values
 from . import search
+from .correction import corrected_rows
 from .landmarks import pixel_landmarks
 from .region import mouth_region
 from .surface import analyse_lips
@@ -62,22 +65,22 @@ class Face:
 
     @classmethod
     def from_photo(cls, photo: Photo) -> "Face":
-        return cls._analyse(photo, search.largest_face(photo))
+        return cls.from_sighting(photo, search.largest_face(photo))
 
     @classmethod
     def all(cls, source: Source) -> "list[Face]":
         """Every face whose lips show, largest first. Refuses a photo that has none."""
         photo = read_photo(source)
-        return [cls._analyse(photo, found) for found in search.every_face(photo)]
+        return [cls.from_sighting(photo, found) for found in search.every_face(photo)]
 
     @classmethod
     def from_landmarks(cls, image: Source, points: Any) -> "Face":
         """From MediaPipe's 468 or 478 landmarks on the upright photo: in pixels, or as MediaPipe returns them."""
         photo = read_photo(image)
-        return cls._analyse(photo, search.sight(photo, pixel_landmarks(points, photo.size)))
+        return cls.from_sighting(photo, search.sight(photo, pixel_landmarks(points, photo.size)))
 
     @classmethod
-    def _analyse(cls, photo: Photo, found: search.Sighting) -> "Face":
+    def from_sighting(cls, photo: Photo, found: search.Sighting) -> "Face":
         if not found.mouth or not (region := mouth_region(photo, found.landmarks, found.mouth)):
             raise search.refusal(photo, saw_face=True)
         lips = analyse_lips(photo, found.landmarks, found.head, region)
@@ -96,10 +99,15 @@ class Face:
     def __repr__(self) -> str:
         return f"<Face with lips in {self.box} of a {self.photo.size[0]} x {self.photo.size[1]} photo>"
 
-    @property
+    @cached_property
     def surface(self) -> Surface:
         """Each of `pixels`, split into albedo, shading, highlight, normal and the rest of what the shader reads."""
-        return unflatten(Surface, iter(self.program.surface))
+        return viewed(Surface, self.program.surface)
+
+    def lit_shading(self) -> Array:
+        """For each of `pixels`, the light that the photo shows it to get: about 1 on the lit part of the lips."""
+        ambient = floats(self.light.ambient)[:, None]
+        return self.surface.shading * irradiance(self.surface.normal, self.light.lamps(), ambient)[1]
 
     def in_box(self, values: Array) -> Array:
         """One value for each of `pixels`, laid out over `box` on zeros."""
@@ -109,10 +117,18 @@ class Face:
 
     def places_in(self, frame: Box) -> Array:
         """`pixels` as flat indices into a picture of `frame`."""
-        rows, columns = self.pixels
-        return (rows + (self.box.top - frame.top)) * (frame.right - frame.left) + (
-            columns + (self.box.left - frame.left)
-        )
+        (rows, columns), width = self.pixels, frame.right - frame.left
+        return rows * width + columns + ((self.box.top - frame.top) * width + self.box.left - frame.left)
+
+    @cached_property
+    def corrected(self) -> Program:
+        """`program`, with the corrector's changes."""
+        return Program(corrected_rows(self))
+
+    @cached_property
+    def scene(self) -> Array:
+        """The shader's row for the face's own light."""
+        return frozen(floats(scene_values(self.light, self.photo.space, self.light)))
 
     @cached_property
     def matte(self) -> Array:

@@ -21,9 +21,9 @@ def weights_path(name: str) -> Path:
     if folder := os.environ.get("LIPSHADE_WEIGHTS"):
         if not Path(folder).is_dir():
             raise LipshadeError(f"LIPSHADE_WEIGHTS names {folder!r}, which is not a folder")
-        if (own := Path(folder, f"{name}.onnx")).exists():
+        if (own := Path(folder, name)).exists():
             return own
-    return _SHIPPED / f"{name}.onnx"
+    return _SHIPPED / name
 
 
 @cache
@@ -37,6 +37,6 @@ def _load(path: Path) -> Any:
 def run(name: str, channels: Array) -> Array:
     """The network's output for one C x H x W input."""
     with _lock:
-        network = _load(weights_path(name))
+        network = _load(weights_path(f"{name}.onnx"))
         network.setInput(np.ascontiguousarray(channels[None]))
         return network.forward()[0].copy()

@@ -9,7 +9,7 @@ from ..lipstick import FINISHES, Lipstick
 from ..photos.photo import similarity, warp
 
 SIZE = (176, 96)
-OUTPUTS = ("roughness", "metallic", "shimmer")
+ROUGHNESSES = np.linspace(0, 1, 21)
 
 
 def network_input(picture: Array, mask: Array) -> Array:
@@ -27,9 +27,13 @@ def network_input(picture: Array, mask: Array) -> Array:
 
 def read_finish(picture: Array, mask: Array) -> Lipstick:
     """An opaque lipstick of the nearest named finish, whose colour is yet to be found."""
-    values = dict(zip(OUTPUTS, networks.run("finish", network_input(picture, mask)).ravel().clip(0, 1).tolist()))
+    channels = network_input(picture, mask)
+    output = np.mean([networks.run("finish", view).ravel() for view in (channels, channels[..., ::-1])], axis=0)
     # A trace of metal or glitter is the network's noise, and would show on every face that wears the result.
-    values = {name: round(value, 2) if name == "roughness" or value > 0.2 else 0.0 for name, value in values.items()}
+    values = dict(zip(("metallic", "shimmer"), np.where(output[:2] > 0.2, output[:2].clip(0, 1), 0).tolist()))
+    odds = np.exp(output[2:] - output[2:].max()).cumsum()
+    values["roughness"] = float(ROUGHNESSES[np.searchsorted(odds, odds[-1] / 2)])  # the median errs least
+    values = {name: round(value, 2) for name, value in values.items()}
     presets = [Lipstick(None, name) for name in FINISHES if name != "sheer"]
     nearest = min(presets, key=lambda preset: sum(abs(getattr(preset, name) - x) for name, x in values.items()))
     return Lipstick("black", nearest.finish, opacity=1, **values)

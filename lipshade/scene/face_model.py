@@ -5,7 +5,7 @@ import numpy as np
 
 from lipshade_kernels import ops
 from lipshade_kernels.records import Material, Surface, unflatten
-from lipshade_kernels.shader import BARE_ROUGHNESS, film_of, irradiance
+from lipshade_kernels.shader import BARE_ROUGHNESS, film_of, flake_color
 from lipshade_scenes.model import Maps, Mesh
 
 from ..arrays import Array, floats
@@ -83,7 +83,7 @@ def material_rows(surface: Surface, lipstick: Lipstick | None) -> Maps:
         [surface.flake_x, surface.flake_y]
     ) * np.sqrt(flake)
     return Maps(
-        ops.lerp(film.color, ops.lerp(np.sqrt(film.color), 1, 0.45), flake),
+        ops.lerp(film.color, flake_color(film.color), flake),
         ops.lerp(film.roughness, 0.3, flake),
         ops.lerp(film.metallic, 1, flake),
         np.broadcast_to(material.coat * (material.opacity > 0), flake.shape),
@@ -110,8 +110,6 @@ def face_maps(face: Face, lipstick: Lipstick | None, box: Box) -> Maps:
 
 def _creases_and_shadows(face: Face) -> Array:
     """The photo's shading less most of its broad form, which the new light makes anew."""
-    surface, light = face.surface, face.light
-    lit = irradiance(surface.normal, light.lamps(), floats(light.ambient)[:, None])[1]
-    shading, weight = face.in_box(surface.shading * lit), face.in_box(surface.matte)
+    shading, weight = face.in_box(face.lit_shading()), face.in_box(face.surface.matte)
     broad = blur_within(shading, weight, 0.03 * face_height(face.landmarks))
     return np.minimum(shading / (broad + 1e-3) ** 0.6, 1.1)[face.pixels]

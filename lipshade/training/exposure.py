@@ -4,13 +4,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from .blocks import conv, halving
+from ..learned.blocks import conv, halving
 from .exposure_data import ExposureExamples
-from .index import Entry
-from .loop import Task
-from .samples import Samples
+from .skies import Skies
+from .sources import Sources
+from .task import Recipe, Supervised, Task
 
-STEPS = 10_000
+RECIPES = {"shipped": Recipe(steps=10_000, batch=32, rate=3e-3)}
+OPTIONS = ("envmaps",)
 
 
 class ExposureNet(nn.Module):
@@ -48,5 +49,6 @@ def exposure_loss(output: Tensor, log_illuminant: Tensor, upright: Tensor) -> Te
     return (distance * upright).mean() + 0.5 * functional.binary_cross_entropy_with_logits(plausibility, upright)
 
 
-def task(entries: list[Entry], samples: Samples) -> Task:
-    return Task("exposure", ExposureNet, ExposureExamples(entries, samples), exposure_loss, batch=32, rate=3e-3)
+def task(sources: Sources, recipe: Recipe) -> Task:
+    example = ExposureExamples(sources.entries, sources.samples, Skies(sources.envmaps))
+    return Task("exposure", lambda: Supervised(ExposureNet(), exposure_loss), lambda rng: [example(rng)], recipe)

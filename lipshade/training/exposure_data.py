@@ -5,17 +5,22 @@ import numpy as np
 from numpy.random import Generator
 
 from lipshade_kernels import color
+from lipshade_scenes.heightfield import Horizons, Lit, depth_and_normals, grid
+from lipshade_scenes.model import Mesh, View
 
 from ..arrays import Array, floats, from_unit, to_unit
 from ..errors import LipshadeError
 from ..face.exposure import SIZE, network_input
-from ..face.topology import EYES, LIP_CURVES, fill_between, skin_colour
+from ..face.mesh import triangles, vertex_normals
+from ..face.relief import camera_points
+from ..face.topology import EYES, LANDMARKS, LIP_CURVES, fill_between, skin_colour
 from ..photos.photo import similarity, transform
 from ..photos.spaces import SRGB, encode_srgb8
 from . import occluders
 from .camera import cut_by_frame, degrade, pixel_grid, saturate, smooth_noise
 from .index import Entry
 from .samples import HEAD_SIZE, HEAD_SPAN, Samples, balanced_odds
+from .skies import Skies
 
 # How log albedo changes from light to dark skin, per unit of green: the London set's white and black groups.
 _MELANIN = np.array([0.86, 1.0, 1.18], np.float32)
@@ -43,7 +48,9 @@ def log_illuminants(rows: list[Entry], log_skin: Array) -> Array:
 
 
 class ExposureExamples:
-    def __init__(self, entries: list[Entry], samples: Samples) -> None:
+    def __init__(self, entries: list[Entry], samples: Samples, skies: Skies) -> None:
+        self.skies = skies
+        self._reliefs: dict[int, tuple[Horizons, Array]] = {}
         self.samples, rows = samples, [entries[n] for n in samples.entry]
         skins = [skin_colour(SRGB.linear_srgb(head), points) for head, points in zip(samples.head, samples.landmarks)]
         log_skin = np.log(np.array(skins) + 0.002)
@@ -54,11 +61,11 @@ class ExposureExamples:
             raise LipshadeError("every face in the index is held out")
         self.usable, grey = np.flatnonzero(usable), np.ptp(log_skin, axis=1) < 0.06
         self.labels[grey] = self.labels[grey].mean(1, keepdims=True)
-        self.odds = balanced_odds(rows, [(0.4, usable & self.studio), (0.6, usable & ~self.studio)])
+        self.odds = balanced_odds(rows, [(0.5, usable & self.studio), (0.5, usable & ~self.studio)])
 
     def __call__(self, rng: Generator) -> tuple[Array, ...]:
         """The network's input, the log illuminant, and 1 if the crop is an upright face."""
-        row = rng.choice(len(self.odds), p=self.odds)
+        row = int(rng.choice(len(self.odds), p=self.odds))
         upright = rng.random() > 0.08
         affine = _framing(rng, wrongly=False)
         points = transform(self.samples.landmarks[row], affine)
@@ -74,8 +81,14 @@ class ExposureExamples:
             other = occluders.scrap(rng, self.samples.head[rng.choice(self.usable)], linear.shape)
             edge = _lower_face(rng)
             linear[edge] = color.decode(other[edge]) * np.exp(label)
-        if rng.random() < (0.55 if self.studio[row] else 0.4):
-            linear, label = _relight(rng, linear, label, self.samples.landmarks[row], points, self.studio[row])
+        # Only a studio photo is evenly enough lit to pass for an albedo.
+        if relit := self.studio[row] and rng.random() < 0.5:
+            if row not in self._reliefs:
+                self._reliefs[row] = _relief(self.samples.landmarks[row])
+            horizons, normals = self._reliefs[row]
+            linear = _under_sky(rng, linear, Lit(horizons, normals, *self.skies.draw(rng)), shown, points)
+        if rng.random() < (0.8 if relit else 0.5 if self.studio[row] else 0.4):
+            linear, label = _expose(rng, linear, label, self.studio[row], relit)
         picture = to_unit(encode_srgb8(linear))
         if grey := rng.random() < 0.05:
             label[:] = np.log(np.exp(label) @ color.LUMA)
@@ -135,20 +148,30 @@ def _lower_face(rng: Generator) -> Array:
     return np.hypot(x - rng.uniform(0, SIZE[0]), y - rng.uniform(70, 95)) < rng.uniform(15, 40)
 
 
-def _normals(points: Array, depth: Array) -> Array:
-    """A smooth normal map of the face, from the landmarks' depth in the crop's pixels."""
-    sums = np.zeros((*SIZE, 2), np.float32)
-    x, y = np.rint(points).astype(int).clip(0, SIZE[0] - 1).T
-    sums[y, x] = np.column_stack([depth, np.ones(len(depth))])
-    sums = cv2.GaussianBlur(sums, (0, 0), 2.2)
-    down, right = np.gradient(sums[..., 0] / (sums[..., 1] + 1e-7))
-    return np.dstack([right, -down, np.ones_like(right)]) / np.sqrt(1 + right**2 + down**2)[..., None]
+def _relief(landmarks: Array) -> tuple[Horizons, Array]:
+    """Of a head's crop, at half its resolution."""
+    mesh = Mesh(camera_points(landmarks[:LANDMARKS]), triangles(), vertex_normals(landmarks), None)
+    view = View(np.array([1, -1, 0]) * (HEAD_SIZE[0] - 1) / 2, HEAD_SIZE[0], (HEAD_SIZE[0] // 2, HEAD_SIZE[1] // 2))
+    depth, normals = depth_and_normals(mesh, view)
+    return Horizons(depth, grid((0, 0, *view.size), (40, 40))), normals
 
 
-def _relight(
-    rng: Generator, linear: Array, label: Array, landmarks: Array, points: Array, studio: bool
-) -> tuple[Array, Array]:
-    """A new exposure and cast, often from a new direction. The label follows the light that reaches the lips."""
+def _under_sky(rng: Generator, albedo: Array, lit: Lit, affine: Array, points: Array) -> Array:
+    """Scaled so that the lit part of the lips gets 1. Skin of any tone shines alike, which gives the light away."""
+    light, shine = (
+        cv2.warpAffine(cv2.resize(field, HEAD_SIZE), affine, SIZE, borderMode=cv2.BORDER_REPLICATE)
+        for field in (lit.direct + lit.bounced * floats([0.5, 0.3, 0.25]), lit.specular(rng.uniform(0.4, 0.65)))
+    )
+    x, y = np.rint(points[LIP_CURVES].mean((0, 1))).astype(int).clip(9, SIZE[0] - 10)
+    on_lips = light[y - 4 : y + 5, x - 9 : x + 10].reshape(-1, 3)
+    cast = on_lips.mean(0) + 1e-6
+    return (albedo * light + shine * rng.uniform(0.6, 1.2)) / (
+        cast * np.percentile((on_lips / cast).mean(1), 68) + 1e-6
+    )
+
+
+def _expose(rng: Generator, linear: Array, label: Array, studio: bool, veiled: bool) -> tuple[Array, Array]:
+    """A new exposure, cast and tone curve. If `veiled`, the skin's reflection is in `linear` already."""
     wanted = rng.normal(-0.65, 0.65) + rng.normal(0.1, 0.45) * _WARMTH + rng.normal(0, 0.04, 3)
     if rng.random() < 0.1:  # stage light
         wanted += rng.normal(0, 0.8, 3)
@@ -158,15 +181,7 @@ def _relight(
     gain = wanted - max(0, wanted.max() - 0.45) - label * (not studio) * rng.uniform(0.3, 1)
     gain -= max(0, gain.max() - 0.7)
     linear = linear * np.exp(gain, dtype=np.float32)
-    if rng.random() < 0.5:
-        direction = np.array([rng.normal(0, 0.7), rng.normal(0.4, 0.5), rng.uniform(0.4, 1)], np.float32)
-        direction /= np.linalg.norm(direction)
-        ambient = rng.uniform(0.1, 0.9)
-        lit = ambient + (_normals(points, landmarks[:, 2] * HEAD_SPAN * SIZE[0] / HEAD_SIZE[0]) @ direction).clip(0)
-        lit *= np.exp(rng.uniform(0, 0.15) * smooth_noise(rng, SIZE, 4))
-        x, y = np.rint(points[LIP_CURVES].mean((0, 1))).astype(int).clip(9, SIZE[0] - 10)
-        linear *= (lit / np.percentile(lit[y - 4 : y + 5, x - 9 : x + 10], 60))[..., None]
-    if rng.random() < 0.35:
-        linear = color.shoulder(color.toe(linear.transpose(2, 0, 1) + 0.03 * float(np.exp(label + gain).mean())))
-        linear = linear.transpose(1, 2, 0)
+    if rng.random() < (0.7 if veiled else 0.3):
+        veil = 0.0 if veiled else 0.03 * float(np.exp(label + gain).mean())
+        linear = color.shoulder(color.toe(linear.transpose(2, 0, 1) + veil)).transpose(1, 2, 0)
     return linear, label + gain

@@ -1,35 +1,41 @@
 """The finish network and its loss."""
 
-from pathlib import Path
-
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
-from ..fitting.finish import OUTPUTS
-from .blocks import conv, halving
+from ..fitting.finish import ROUGHNESSES
+from ..learned.blocks import conv, halving
 from .finish_data import FinishExamples
-from .index import Entry
-from .loop import Task
-from .samples import Samples
+from .sources import Sources
+from .task import Recipe, Supervised, Task
 
-STEPS = 7_000
+RECIPES = {"shipped": Recipe(steps=9200, batch=32, rate=3e-3)}
+OPTIONS = ("pairs", "envmaps")
 
 
 class FinishNet(nn.Module):
+    """Gives metallic, shimmer, and a logit for each of `ROUGHNESSES`."""
+
     def __init__(self) -> None:
         super().__init__()
         self.features = nn.Sequential(conv(5, 16, 2, 4), halving(16, 24), halving(24, 48), conv(48, 64, 2))
-        self.head = nn.Sequential(nn.Conv2d(128, 64, 1), nn.ReLU(), nn.Conv2d(64, len(OUTPUTS), 1))
+        self.head = nn.Sequential(nn.Conv2d(128, 96, 1), nn.ReLU(), nn.Conv2d(96, 2 + len(ROUGHNESSES), 1))
 
     def forward(self, x: Tensor) -> Tensor:
         x = self.features(x)
         # One small, crisp highlight is evidence enough, and an average would drown it.
-        return self.head(torch.cat([nn.functional.adaptive_avg_pool2d(x, 1), nn.functional.max_pool2d(x, (6, 11))], 1))
+        return self.head(torch.cat([functional.adaptive_avg_pool2d(x, 1), functional.max_pool2d(x, (6, 11))], 1))
 
 
 def finish_loss(output: Tensor, wanted: Tensor) -> Tensor:
-    return ((output.flatten(1) - wanted).abs() * output.new_tensor([1.0, 0.4, 0.4])).sum(1).mean()
+    """`wanted` holds metallic, shimmer and roughness."""
+    amounts, logits = output.flatten(1)[:, :2], output.flatten(1)[:, 2:]
+    level = (wanted[:, 2] * (len(ROUGHNESSES) - 1)).round().long()
+    # The ranked probability score (Epstein 1969) minds a far miss more than a near one, which entropy does not.
+    ranked = (logits.softmax(1) - functional.one_hot(level, len(ROUGHNESSES))).cumsum(1).square().mean()
+    return 2 * ranked + 0.05 * functional.cross_entropy(logits, level) + 0.8 * (amounts - wanted[:, :2]).abs().mean()
 
 
-def task(entries: list[Entry], samples: Samples, pairs: Path | None = None, envmaps: Path | None = None) -> Task:
-    return Task("finish", FinishNet, FinishExamples(entries, samples, pairs, envmaps), finish_loss, batch=32, rate=3e-3)
+def task(sources: Sources, recipe: Recipe) -> Task:
+    return Task("finish", lambda: Supervised(FinishNet(), finish_loss), FinishExamples(sources), recipe)

@@ -1,9 +1,10 @@
-"""The CSV file that lists the photos to train on."""
+"""The photos to train on: a folder, or a CSV file that lists them."""
 
 import difflib
 from pathlib import Path
 from typing import NamedTuple
 
+from ..datasets.store import files_in
 from ..errors import LipshadeError, unknown_name
 from ..tables import read_table
 
@@ -19,6 +20,12 @@ class Entry(NamedTuple):
     studio: bool
     """Taken in even white light, correctly exposed."""
     held_out: bool
+    lipstick: bool = False
+    """Known to wear it."""
+
+
+def folder_entries(folder: Path, wearing: bool = False) -> list[Entry]:
+    return [Entry(file, None, "", False, False, wearing) for file in files_in(folder)]
 
 
 def read_index(path: Path) -> list[Entry]:
@@ -44,4 +51,6 @@ def _entry(row: dict[str, str], folder: Path, place: str) -> Entry:
         return answer
 
     mask = existing("mask") if row.get("mask") else None
-    return Entry(existing("file"), mask, row.get("group", "").lower(), flag("studio"), flag("heldout"))
+    return Entry(
+        existing("file"), mask, row.get("group", "").lower(), flag("studio"), flag("heldout"), flag("lipstick")
+    )

@@ -1,107 +1,94 @@
-"""The seeded, resumable training loop."""
+"""The seeded, resumable training loop, on one device or, under `torchrun`, on several."""
 
-import io
-import warnings
-from collections.abc import Callable
-from dataclasses import dataclass
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import chain, islice, repeat
 from pathlib import Path
 
 import numpy as np
-import safetensors.torch
 import torch
-from torch import Tensor, nn
+from torch import Tensor, distributed, nn
 from tqdm import tqdm
 
-from ..arrays import Array
-from ..errors import LipshadeError
-from ..files import atomic_write
-from .optimizer import ConvMuon
+from ..errors import LipshadeError, unknown_name
+from . import checkpoints, logs
+from .optimizer import optimizers_for, rate_at
+from .task import Task
 
-CHECKPOINT_FORMAT = "1"
 _CHECKPOINT_EVERY = 250
 
 
-@dataclass(frozen=True)
-class Task:
-    name: str
-    network: Callable[[], nn.Module]
-    example: Callable[[np.random.Generator], tuple[Array, ...]]
-    """One random input, then its labels."""
-    loss: Callable[..., Tensor]
-    """From a batch of outputs, then of each label."""
-    batch: int
-    rate: float
+def train(task: Task, folder: Path, seed: int) -> Path | None:
+    """Trains, or goes on from the checkpoint in `folder`. The first process returns the path of the weights."""
+    with _process_group() as (rank, processes, device):
+        torch.manual_seed(seed)
+        objective = task.objective().to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        optimizers, steps = optimizers_for(objective, task.recipe), task.recipe.steps
+        checkpoint = folder / f"{task.name}-checkpoint.safetensors"
+        settings = {
+            "seed": str(seed),
+            "optimizer": task.recipe.optimizer,
+            "encoder": task.recipe.encoder,
+            "without": " ".join(sorted(task.without)),
+        }
+        curves = checkpoints.resume(checkpoint, objective, optimizers, settings) if checkpoint.exists() else []
+        shared = (
+            nn.parallel.DistributedDataParallel(objective, find_unused_parameters=True) if processes > 1 else objective
+        )
+        share, done, recent = -(-task.recipe.batch // processes), int(curves[-1]["step"]) if curves else 0, []
+        shown = [tensor.to(device) for tensor in draw_batch(task, [seed], task.recipe.batch)]
+        for step in (progress := tqdm(range(done, steps), task.name, steps, initial=done, disable=rank > 0 or None)):
+            # Seeded by the step, so that a resumed run sees what an unbroken one would.
+            torch.manual_seed(seed << 32 | step * processes + rank)
+            losses = shared(*(tensor.to(device) for tensor in draw_batch(task, [seed, step, rank, 1], share)))
+            objective.zero_grad()
+            _total(losses, task.without).backward()
+            for optimizer in optimizers:
+                optimizer.param_groups[0]["lr"] = rate_at(task.recipe, step)
+                optimizer.step()
+            recent.append([loss.item() for loss in losses.values()])
+            if not rank and ((step + 1) % _CHECKPOINT_EVERY == 0 or step + 1 == steps):
+                curves.append({"step": step + 1} | dict(zip(losses, np.mean(recent, 0).tolist())))
+                recent.clear()
+                checkpoints.save(checkpoint, objective, optimizers, settings, curves)
+                progress.write(", ".join(f"{name} {value:.5g}" for name, value in curves[-1].items()))
+                logs.write_curves(folder / f"{task.name}-curves", curves)
+                with torch.no_grad():
+                    if pictures := objective.eval().pictures(*shown):
+                        logs.write_samples(folder / f"{task.name}-samples.png", pictures)
+                objective.train()
+        return None if rank else objective.export(folder / task.name, *shown)
 
 
-def train(task: Task, folder: Path, steps: int, seed: int) -> Path:
-    """Trains, or goes on from the checkpoint in `folder`, and returns the path of the ONNX file."""
-    torch.manual_seed(seed)
-    device = "cuda" if torch.cuda.is_available() else "cpu"
-    network = task.network().to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-    hidden = [layer.weight for layer in network.modules() if isinstance(layer, nn.Conv2d) and layer.bias is None][1:]
-    others = [weight for weight in network.parameters() if not any(weight is kernel for kernel in hidden)]
-    optimizers = [ConvMuon(hidden, task.rate, 0.05), torch.optim.AdamW(others, task.rate, weight_decay=0)]
-    checkpoint = folder / f"{task.name}.safetensors"
-    done = _resume(checkpoint, network, optimizers, seed) if checkpoint.exists() else 0
-    losses = []
-    for step in (progress := tqdm(range(done, steps), task.name, steps, initial=done, disable=None)):
-        torch.manual_seed(seed << 32 | step)  # for dropout
-        inputs, *labels = (tensor.to(device) for tensor in _batch(task, seed, step))
-        loss = task.loss(network(inputs.contiguous(memory_format=torch.channels_last)), *labels)
-        network.zero_grad()
-        loss.backward()  # type: ignore[no-untyped-call]
-        for optimizer in optimizers:
-            optimizer.param_groups[0]["lr"] = task.rate * min(1, (step + 1) / 100, (1 - step / steps) / 0.7)
-            optimizer.step()
-        losses.append(loss.item())
-        if (step + 1) % _CHECKPOINT_EVERY == 0 or step + 1 == steps:
-            _save(checkpoint, network, optimizers, seed, step + 1)
-            progress.write(f"step {step + 1}: loss {np.mean(losses):.4f}")
-            losses.clear()
-    return export(network, _batch(task, seed, 0)[0][:1], folder / f"{task.name}.onnx")
+def draw_batch(task: Task, seed: list[int], size: int) -> list[Tensor]:
+    examples = chain.from_iterable(map(task.examples, repeat(np.random.default_rng(seed))))
+    return [torch.from_numpy(np.stack(part)) for part in zip(*islice(examples, size))]
 
 
-def _batch(task: Task, seed: int, step: int) -> list[Tensor]:
-    rng = np.random.default_rng([seed, step])  # so that a resumed run sees what an unbroken one would
-    return [torch.from_numpy(np.stack(part)) for part in zip(*(task.example(rng) for _ in range(task.batch)))]
+def _total(losses: dict[str, Tensor], without: tuple[str, ...]) -> Tensor:
+    for name in without:
+        if name not in losses:
+            raise unknown_name("loss", name, losses)
+    if not (kept := [loss for name, loss in losses.items() if name not in without]):
+        raise LipshadeError("every loss is left out; keep at least one")
+    if not (total := torch.stack(kept).sum()).isfinite():
+        raise LipshadeError("the loss is no longer finite; the last checkpoint is intact, but try another seed")
+    return total
 
 
-def _save(path: Path, network: nn.Module, optimizers: list[torch.optim.Optimizer], seed: int, step: int) -> None:
-    tensors = dict(network.state_dict())
-    for n, optimizer in enumerate(optimizers):
-        for index, state in optimizer.state_dict()["state"].items():
-            tensors |= {f"optimizer/{n}/{index}/{key}": value for key, value in state.items()}
-    metadata = {"lipshade_checkpoint": CHECKPOINT_FORMAT, "seed": str(seed), "step": str(step)}
-    with atomic_write(path) as file:
-        file.write(safetensors.torch.save({key: value.contiguous() for key, value in tensors.items()}, metadata))
-
-
-def _resume(path: Path, network: nn.Module, optimizers: list[torch.optim.Optimizer], seed: int) -> int:
+@contextmanager
+def _process_group() -> Iterator[tuple[int, int, torch.device]]:
+    """This process's rank, the number of processes, and its device."""
+    cuda = torch.cuda.is_available()
+    device = torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0))) if cuda else torch.device("cpu")
+    if not distributed.is_available() or not distributed.is_torchelastic_launched():
+        yield 0, 1, device
+        return
+    if cuda:
+        torch.cuda.set_device(device)
+    distributed.init_process_group("nccl" if cuda else "gloo")
     try:
-        with safetensors.safe_open(path, "pt") as file:
-            metadata = file.metadata() or {}
-        if (metadata.get("lipshade_checkpoint"), metadata.get("seed")) != (CHECKPOINT_FORMAT, str(seed)):
-            raise LipshadeError(f"{str(path)!r} is of another format or seed ({metadata}); train into a new folder")
-        tensors = safetensors.torch.load(path.read_bytes())
-        network.load_state_dict({key: value for key, value in tensors.items() if "/" not in key})
-    except (safetensors.SafetensorError, RuntimeError) as error:
-        raise LipshadeError(f"{str(path)!r} is no checkpoint of this network; train into a new folder") from error
-    for n, optimizer in enumerate(optimizers):
-        state: dict[int, dict[str, Tensor]] = {}
-        for key, value in tensors.items():
-            if key.startswith(f"optimizer/{n}/"):
-                index, name = key.split("/")[2:]
-                state.setdefault(int(index), {})[name] = value
-        optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
-    return int(metadata["step"])
-
-
-def export(network: nn.Module, example: Tensor, path: Path) -> Path:
-    graph = io.BytesIO()
-    with warnings.catch_warnings():
-        # The newer exporter writes the source's paths into the file.
-        warnings.simplefilter("ignore", DeprecationWarning)
-        torch.onnx.export(network.cpu().eval(), (example,), graph, dynamo=False, opset_version=17)  # type: ignore[arg-type]
-    with atomic_write(path) as file:
-        file.write(graph.getvalue())
-    return path
+        yield distributed.get_rank(), distributed.get_world_size(), device
+    finally:
+        distributed.destroy_process_group()

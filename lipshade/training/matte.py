@@ -6,13 +6,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from .blocks import conv, halving
-from .index import Entry
-from .loop import Task
+from ..learned.blocks import conv, halving
 from .matte_data import MatteExamples
-from .samples import Samples
+from .sources import Sources
+from .task import Recipe, Supervised, Task
 
-STEPS = 20_000
+RECIPES = {"shipped": Recipe(steps=20_000, batch=16, rate=4e-3)}
+OPTIONS = ()
 
 
 class MatteNet(nn.Module):
@@ -53,5 +53,6 @@ def matte_loss(output: Tensor, lips: Tensor, across: Tensor, covered: Tensor, ex
     return trusted + 8 * (functional.softplus(logits) * (covered > 0.9)).mean()
 
 
-def task(entries: list[Entry], samples: Samples) -> Task:
-    return Task("matte", MatteNet, MatteExamples(entries, samples), matte_loss, batch=16, rate=4e-3)
+def task(sources: Sources, recipe: Recipe) -> Task:
+    example = MatteExamples(sources.entries, sources.samples)
+    return Task("matte", lambda: Supervised(MatteNet(), matte_loss), lambda rng: [example(rng)], recipe)

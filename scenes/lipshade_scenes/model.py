@@ -36,6 +36,8 @@ class View(NamedTuple):
     """The picture's width and height in pixels."""
     distance: float = np.inf
     """Of the camera from `centre`. Infinity is orthographic."""
+    window: tuple[int, int, int, int] | None = None
+    """For the path tracer: the left, top, width and height of the only part to draw."""
 
 
 class PointLight(NamedTuple):

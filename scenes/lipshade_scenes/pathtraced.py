@@ -70,6 +70,8 @@ def _shape(mesh: Mesh, maps: Maps) -> Any:
 
 def _camera(mesh: Mesh, view: View) -> dict[str, Any]:
     film = {"type": "hdrfilm", "width": view.size[0], "height": view.size[1], "pixel_format": "rgba"}
+    if view.window:
+        film |= dict(zip(("crop_offset_x", "crop_offset_y", "crop_width", "crop_height"), view.window))
     reach = 4 * float(np.abs(mesh.vertices - view.centre).max())
     distance = min(view.distance, reach) if np.isinf(view.distance) else view.distance
     pose = mi.ScalarTransform4f().look_at(

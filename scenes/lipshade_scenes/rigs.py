@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from lipshade_kernels.color import LUMA
-from lipshade_kernels.ops import Array
+from lipshade_kernels.ops import Array, normalize
 from lipshade_kernels.records import Lamp
 
 _REACH = 0.45  # radians around a peak that count as one lamp
@@ -70,16 +70,27 @@ def frontal_light(radiance: Array) -> Array:
 
 
 def random_envmap(rng: np.random.Generator) -> Array:
-    """A room or a sky: brighter above than below, patchy, with one to four lamps or windows in front."""
-    lamps = [
-        Lamp(
-            rng.normal([0, 0.5, 0.8], [0.7, 0.35, 0.35]),
-            power * rng.normal(1, 0.05, 3),
-            np.exp(rng.uniform(-3.2, -0.5)),
-        )
-        for power in rng.dirichlet(np.ones(rng.integers(1, 5))) * rng.uniform(0.3, 3)
-    ]
-    directions = envmap_directions(128, 256)[0]
-    skyline = directions[:, 1] + np.sin(directions @ rng.normal(0, 6, (3, 5))).sum(1) * rng.uniform(0, 0.12)
-    room = np.where(skyline > rng.uniform(-0.1, 0.4), 1, rng.uniform(0.05, 0.7)).reshape(128, 256, 1)
-    return room * rng.uniform(0.15, 1) + envmap_from_lamps(lamps, np.zeros(3))
+    """A room or a landscape: brighter above than below, patchy, with one to four lamps or windows in front."""
+    directions, solid_angle = envmap_directions(128, 256)
+
+    def waves(frequency: float) -> Array:
+        return np.sin(directions @ rng.normal(0, frequency, (3, 6)) + rng.uniform(0, 6.3, 6)).sum(1) / 1.7
+
+    skyline = directions[:, 1] + (waves(2) + 0.5 * waves(7) + 0.25 * waves(20)) * rng.uniform(0, 0.25)
+    ground = rng.uniform(0.03, 0.6) * np.exp(waves(9) * rng.uniform(0, 0.7))
+    above = np.exp(waves(2.5) * rng.uniform(0, 0.6))
+    radiance = np.where(skyline > rng.uniform(-0.1, 0.5), above, ground)[:, None] * np.full(3, rng.uniform(0.15, 1))
+    portrait = rng.random() < 0.4  # a flash, or lamps beside the camera
+    strength = rng.uniform(1, 5) if portrait else max(rng.uniform(-0.5, 3), 0.02)
+    for power in rng.dirichlet(np.ones(rng.integers(1, 5))) * strength:
+        towards = normalize(rng.normal([0, 0.5, 1.5 if portrait else 0.8], [0.65, 0.35, 0.35]))
+        radius, tint = np.exp(rng.uniform(-3.2, -0.6)), power * rng.normal(1, 0.05, 3)
+        across = normalize(np.cross([0, 1, 0], towards))
+        # Half are discs, and half windows, softboxes or tubes.
+        offsets = np.abs(directions @ np.column_stack([across, np.cross(towards, across)])) / np.exp(
+            rng.normal(0, 0.5, 2)
+        ).clip(0.04 / radius)
+        distance = np.linalg.norm(offsets, rng.choice([2, np.inf]), axis=1)
+        source = (distance < radius) & (directions @ towards > 0)
+        radiance[source] += tint * np.pi / max(solid_angle[source].sum(), 1e-3)
+    return radiance.reshape(128, 256, 3)

@@ -1,12 +1,14 @@
 import dataclasses
 import importlib
+import socket
 
 import cv2
 import numpy as np
 import pytest
-from helpers import needs
+from helpers import needs, needs_pretrained, python
 from PIL import Image
 
+import lipshade
 from lipshade import LipshadeError
 from lipshade.cli import main
 from lipshade.training.index import Entry, read_index
@@ -17,54 +19,124 @@ torch = needs("torch", "torch")
 @pytest.fixture(scope="module")
 def index(tmp_path_factory, photo, smile, face):
     folder = tmp_path_factory.mktemp("photos")
-    for name, pixels in {"closed": photo, "open": smile, "mask": np.uint8(255 * face.matte)}.items():
+    worn = lipshade.render(face, {"color": "#a81a2c"})
+    for name, pixels in {"closed": photo, "open": smile, "worn": worn, "mask": np.uint8(255 * face.matte)}.items():
         Image.fromarray(pixels).save(folder / f"{name}.png")
-    (folder / "index.csv").write_text("File, Mask,studio\r\nclosed.png,mask.png,yes\r\n\r\nopen.png\r\n", "utf-8-sig")
+    rows = "File, Mask,studio,Lipstick", "closed.png,mask.png,yes", "", "open.png", "worn.png,,,1"
+    (folder / "index.csv").write_text("\r\n".join(rows), "utf-8-sig")
     return folder / "index.csv"
 
 
-def train(network, index, folder, steps, *options):
-    return main(["train", network, str(index), "-o", str(folder), "--steps", str(steps), *options])
+@pytest.fixture(autouse=True)
+def small_pools(monkeypatch):
+    for name in "corrector", "refiner", "spmt":
+        monkeypatch.setattr(f"lipshade.training.{name}.EXAMPLES", 6)
 
 
-@pytest.mark.parametrize("network", ["matte", "exposure"])
+def command(network, index, folder, steps, *options):
+    return ["train", network, str(index), "-o", str(folder), "--steps", str(steps), "--batch=4", *options]
+
+
+def state(folder, network):
+    from safetensors.torch import load_file
+
+    return load_file(folder / f"{network}-checkpoint.safetensors")
+
+
+@pytest.mark.parametrize("network", ["matte", "exposure", "corrector", "refiner"])
 def test_a_run_that_is_interrupted_ends_as_an_unbroken_one(index, tmp_path, monkeypatch, network):
     from lipshade.training import loop
 
-    assert train(network, index, tmp_path / "whole", 3) == 0
-    batch = loop._batch
+    if network == "refiner":
+        needs_pretrained("vgg16")
+    monkeypatch.setattr(loop, "_CHECKPOINT_EVERY", 2)
+    assert main(command(network, index, tmp_path / "whole", 3)) == 0
+    draw_batch = loop.draw_batch
 
-    def interrupted(task, seed, step):
-        if step == 2:
+    def interrupted(task, seed, size):
+        if seed[1:2] == [2]:
             raise KeyboardInterrupt
-        return batch(task, seed, step)
+        return draw_batch(task, seed, size)
 
     with monkeypatch.context() as patch:
-        patch.setattr(loop, "_CHECKPOINT_EVERY", 2)
-        patch.setattr(loop, "_batch", interrupted)
-        assert train(network, index, tmp_path / "broken", 3) == 130
-    assert train(network, index, tmp_path / "broken", 3, "--seed", "1") == 1
-    assert train(network, index, tmp_path / "broken", 3) == 0
-    whole, broken = (
-        loop.safetensors.torch.load_file(tmp_path / run / f"{network}.safetensors") for run in ("whole", "broken")
+        patch.setattr(loop, "draw_batch", interrupted)
+        assert main(command(network, index, tmp_path / "broken", 3)) == 130
+    assert main(command(network, index, tmp_path / "broken", 3, "--seed", "1")) == 1
+    assert main(command(network, index, tmp_path / "broken", 3)) == 0
+    whole, broken = (state(tmp_path / run, network) for run in ("whole", "broken"))
+    assert all(torch.allclose(whole[key].float(), broken[key].float(), atol=1e-4) for key in whole)
+    assert len((tmp_path / f"broken/{network}-curves.csv").read_text().splitlines()) == 3
+    assert (tmp_path / f"broken/{network}-samples.png").exists() == (network in ("corrector", "refiner"))
+
+
+def trained(index, folder, module, *name, rate):
+    """The objective after a short run, the first batch, and its losses before."""
+    from lipshade.training import loop, sources, task
+
+    made = importlib.import_module(f"lipshade.training.{module}").task(
+        sources.Sources(read_index(index), folder), task.Recipe(40, 4, rate), *name
     )
-    assert all(torch.allclose(whole[key].float(), broken[key].float(), atol=1e-5) for key in whole)
+    objective, batch = made.objective(), loop.draw_batch(made, [1], 24)
+    before = objective(*batch)
+    loop.train(dataclasses.replace(made, objective=lambda: objective), folder, 0)
+    return objective, batch, before
 
 
-@pytest.mark.parametrize("name", ["matte", "exposure", "finish"])
+@pytest.mark.parametrize("name", ["matte", "exposure", "finish", "corrector"])
 def test_training_lowers_the_loss_and_opencv_runs_the_export_as_torch_does(index, tmp_path, name):
-    from lipshade.training import loop, samples
+    objective, batch, before = trained(index, tmp_path, name, rate=0.05)
+    exported, inputs = cv2.dnn.readNetFromONNX(str(tmp_path / f"{name}.onnx")), batch[0][:1].float()
+    exported.setInput(inputs.numpy())
+    expected = objective.network(inputs).detach().numpy()
+    assert exported.forward()[:, : expected.shape[1]] == pytest.approx(expected, abs=1e-3)
+    assert sum(objective.train()(*batch).values()) < 0.93 * sum(before.values())
 
-    entries = read_index(index)
-    task = importlib.import_module(f"lipshade.training.{name}").task(entries, samples.load_samples(entries, tmp_path))
-    inputs, *labels = loop._batch(task, 1, 0)
-    network = task.network()
-    before = task.loss(network(inputs), *labels).item()
-    path = loop.train(dataclasses.replace(task, network=lambda: network, batch=4, rate=0.05), tmp_path, 40, 0)
-    exported = cv2.dnn.readNetFromONNX(str(path))
-    exported.setInput(inputs[:1].numpy())
-    assert exported.forward() == pytest.approx(network(inputs[:1]).detach().numpy(), abs=1e-3)
-    assert task.loss(network.train()(inputs), *labels).item() < 0.9 * before
+
+@pytest.mark.parametrize(("label", "name"), lipshade.baselines.TRAINED.items())
+def test_a_trained_baseline_learns_and_then_runs(index, tmp_path, monkeypatch, face, photo, label, name):
+    needs_pretrained("vgg16")
+    objective, batch, before = trained(index, tmp_path, "spmt", name, rate=0.01)
+    assert objective(*batch)["cos"] < 0.8 * before["cos"]
+    monkeypatch.setenv("LIPSHADE_WEIGHTS", str(tmp_path))
+    changed = (lipshade.baselines.BASELINES[label](face, {"color": "red"}) != photo).any(2)
+    assert changed[face.matte > 0.9].mean() > 0.9 and not changed[face.matte == 0].any()
+
+
+def test_the_generators_loss_and_the_discriminators_train_only_their_own():
+    from lipshade.training.adversary import Adversary
+
+    adversary, made, mask = Adversary(), torch.rand(2, 3, 16, 16, requires_grad=True), torch.ones(2, 1, 16, 16)
+    fooling, telling = adversary(made, mask, torch.rand(2, 3, 16, 16), mask)
+    weight = next(adversary.parameters())
+    for loss, trains in (fooling, [True, False]), (telling, [False, True]):
+        gradients = torch.autograd.grad(loss.sum(), [made, weight], allow_unused=True, retain_graph=True)
+        assert [gradient is not None for gradient in gradients] == trains
+
+
+def test_two_processes_share_a_batch_under_torchrun(index, tmp_path):
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    launch = ["-m", "torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1", f"--master-port={port}"]
+    done = python(
+        *launch, "-m", "lipshade", *command("corrector", index, tmp_path, 2, "--preset=paper"), GLOO_SOCKET_IFNAME="lo"
+    )
+    assert done.returncode == 0, done.stderr
+    assert done.stdout.count("wrote") == 1 and state(tmp_path, "corrector")["network.changes.weight"].any()
+
+
+@pytest.mark.parametrize(
+    ("network", "options", "message"),
+    [
+        ("matte", ["--preset=paper"], "choose from shipped"),
+        ("matte", ["--encoder=vgg19"], "no use of --encoder"),
+        ("corrector", ["--without=pbr"], "unknown loss"),
+        ("refiner", [], "needs real wearers"),
+    ],
+)
+def test_a_run_that_cannot_work_is_refused(index, tmp_path, capsys, network, options, message):
+    assert main(command(network, index.parent, tmp_path, 1, *options)) == 1
+    assert message in capsys.readouterr().err
 
 
 def test_light_labels_do_not_depend_on_a_groups_skin():

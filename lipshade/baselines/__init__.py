@@ -1,0 +1,37 @@
+"""Other ways to put lipstick on, to compare with. Add your own to `BASELINES`."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TypeAlias
+
+from ..arrays import Array
+from ..errors import import_extra
+from ..face.face import Face, as_face
+from ..lipstick import Attrs, Lipstick, as_lipstick
+from ..photos.read import Source
+from .classic import ar, colour_transfer, lam, overlay
+
+__all__ = ["BASELINES", "Baseline", "hybrid"]
+
+Baseline: TypeAlias = Callable[[Face, Lipstick], Array]
+"""Returns what `render` does."""
+TRAINED = {"Swatch-SpMT": "swatch-spmt", "Att-SpMT": "att-spmt", "LAM + SpMT": "spmt"}
+"""Those whose weights do not ship, and the names that `lipshade train` knows them by."""
+
+
+def _called(method: Baseline, face: Face | Source, attrs: Attrs) -> Array:
+    return method(as_face(face), as_lipstick(attrs))
+
+
+def _neural(name: str, face: Face, lipstick: Lipstick) -> Array:
+    return import_extra("lipshade.baselines.neural", "torch", "this baseline").run(name, face, lipstick)
+
+
+def hybrid(transfer: Callable[[Array, Array], Array]) -> Baseline:
+    """LAM + your makeup transfer, such as CPM or SSAT. It is called with the photo and LAM's result as reference."""
+    return partial(_called, lambda face, lipstick: transfer(face.photo.pixels.copy(), lam(face, lipstick)))
+
+
+_METHODS: dict[str, Baseline] = {"Overlay": overlay, "Colour-Transfer": colour_transfer, "AR": ar, "LAM": lam}
+_METHODS |= {label: partial(_neural, name) for label, name in ({"LipAT": "refiner"} | TRAINED).items()}
+BASELINES: dict[str, Baseline] = {name: partial(_called, method) for name, method in _METHODS.items()}

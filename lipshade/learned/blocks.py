@@ -1,0 +1,65 @@
+"""The layers that the networks share."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+
+def conv(inputs: int, outputs: int, stride: int = 1, kernel: int = 3) -> nn.Sequential:
+    """Convolution, batch norm and ReLU. Export folds the first two into one."""
+    layer = nn.Conv2d(inputs, outputs, kernel, stride, (kernel - 1) // 2, bias=False)
+    return nn.Sequential(layer, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
+
+
+def halving(inputs: int, outputs: int, kernel: int = 3) -> nn.Sequential:
+    return nn.Sequential(conv(inputs, outputs, 2, kernel), conv(outputs, outputs))
+
+
+def doubled(x: Tensor) -> Tensor:
+    return functional.interpolate(x, scale_factor=2, mode="bilinear")
+
+
+class AdaInBlock(nn.Module):
+    """A residual convolution whose normalised output is scaled and shifted by a style (Huang and Belongie 2017)."""
+
+    def __init__(self, width: int, style: int) -> None:
+        super().__init__()
+        self.conv = nn.Conv2d(width, width, 3, padding=1, bias=False)
+        self.modulation = nn.Linear(style, 2 * width)
+
+    def forward(self, x: Tensor, style: Tensor) -> Tensor:
+        """`style` is one vector for the batch, or one for each of its items."""
+        scale, shift = self.modulation(style).chunk(2, -1)
+        if style.ndim == 1:
+            return (x + functional.instance_norm(self.conv(x), weight=1 + scale, bias=shift)).relu()
+        return (
+            x + functional.instance_norm(self.conv(x)) * (1 + scale[..., None, None]) + shift[..., None, None]
+        ).relu()
+
+
+class SpadeBlock(nn.Module):
+    """Park et al. 2019: a residual block whose normalisations are scaled and shifted, per pixel, by a condition.
+
+    The condition goes through 1 x 1 convolutions, not 3 x 3, since features of an encoder have their context already.
+    """
+
+    def __init__(self, inputs: int, outputs: int, condition: int) -> None:
+        super().__init__()
+        self.embed = nn.Sequential(nn.Conv2d(condition, 2 * outputs, 1), nn.ReLU())
+        self.modulations = nn.ModuleList(nn.Conv2d(2 * outputs, 2 * width, 1) for width in (inputs, outputs))
+        self.convs = nn.ModuleList(nn.Conv2d(width, outputs, 3, padding=1, bias=False) for width in (inputs, outputs))
+        self.shortcut = nn.Conv2d(inputs, outputs, 1)
+
+    def forward(self, x: Tensor, condition: Tensor) -> Tensor:
+        embedded, y = self.embed(condition), x
+        for modulation, layer in zip(self.modulations, self.convs):
+            scale, shift = modulation(embedded).chunk(2, 1)
+            y = layer(functional.leaky_relu(torch.addcmul(shift, functional.group_norm(y, 1), 1 + scale), 0.2))
+        return self.shortcut(x) + y
+
+
+def zeroed(layer: nn.Conv2d) -> nn.Conv2d:
+    """For a last layer, so that a residual network starts by changing nothing."""
+    for weight in layer.parameters():
+        nn.init.zeros_(weight)
+    return layer

@@ -1,0 +1,67 @@
+"""A cascade of SPADE blocks, conditioned on VGG features, that the refiner and the SpMT baselines share."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import ClassVar
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+from typing_extensions import Self
+
+from ..files import PathLike
+from .blocks import SpadeBlock, doubled, zeroed
+from .vgg import WIDTHS, frozen_vgg
+from .weights import read_weights, save_weights
+
+_WIDTHS = (12, 16, 32, 48)
+_FEATURE_SCALES = (1.0, 0.4, 0.3, 0.3)  # bring each level's activations to about 1
+_PLAIN = 7  # the photo, the picture that the residual is added to, and the matte
+
+
+class SpadeDecoder(nn.Module):
+    """Gives a residual. Features run from fine to coarse, as `Vgg` gives them."""
+
+    name: ClassVar[str]
+    limit: ClassVar[float]
+    """The largest residual."""
+
+    def __init__(self, encoder: str = "vgg16") -> None:
+        super().__init__()
+        self.encoder = encoder
+        self.start = nn.Conv2d(_PLAIN, _WIDTHS[-1], 3, padding=1)
+        inputs = (*_WIDTHS[1:], _WIDTHS[-1])
+        self.blocks = nn.ModuleList(SpadeBlock(a, b, width + _PLAIN) for a, b, width in zip(inputs, _WIDTHS, WIDTHS))
+        self.end = zeroed(nn.Conv2d(_WIDTHS[0], 3, 3, padding=1))
+
+    @classmethod
+    def load(cls, path: PathLike | None = None) -> Self:
+        """From the safetensors file that training writes; by default, the one in LIPSHADE_WEIGHTS or the package."""
+        tensors, settings = read_weights(path, cls.name)
+        module = cls(settings["encoder"])
+        module.load_state_dict(tensors)
+        return module.eval()
+
+    def save(self, path: Path) -> Path:
+        return save_weights(self, path, self.name, encoder=self.encoder)
+
+    def features(self, pictures: Tensor) -> list[Tensor]:
+        return [
+            level * scale for level, scale in zip(frozen_vgg(self.encoder, pictures.device)(pictures), _FEATURE_SCALES)
+        ]
+
+    def latent(self, attributes: Tensor | None) -> Tensor | float:
+        """What is added to the decoder's input."""
+        return 0.0
+
+    def decode(
+        self, conditions: Sequence[Tensor], photo: Tensor, base: Tensor, matte: Tensor, attributes: Tensor | None = None
+    ) -> Tensor:
+        plain = [4 * torch.cat([photo.expand_as(base), base, matte.expand(len(base), -1, -1, -1)], 1) - 2]
+        while len(plain) < len(conditions):
+            plain.append(functional.avg_pool2d(plain[-1], 2))
+        x = self.start(plain[-1]) + self.latent(attributes)
+        for level in reversed(range(len(conditions))):
+            x = self.blocks[level](x, torch.cat([conditions[level], plain[level]], 1))
+            x = doubled(x) if level else x
+        return self.limit * self.end(functional.leaky_relu(x, 0.2)).tanh()

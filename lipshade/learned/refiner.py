@@ -1,0 +1,50 @@
+"""LipAT's refiner (supplement, section 3), as a residual on the mouth's crop."""
+
+from functools import cache
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from lipshade_kernels.ops import smoothstep
+
+from ..arrays import Array
+from ..face.face import Face
+from ..face.networks import weights_path
+from .crop import MouthCrop
+from .decoder import SpadeDecoder
+
+PHOTO_SHARES = (0.8, 0.4, 0.2, 0.1)
+"""The photo's share of each level's condition, from fine to coarse."""
+_BATCH = 16
+
+
+class Refiner(SpadeDecoder):
+    name, limit = "refiner", 0.2
+
+    def conditions(self, photo: Tensor, first: Tensor) -> list[Tensor]:
+        levels = zip(self.features(torch.cat([photo, first])), PHOTO_SHARES)
+        return [torch.lerp(level[len(photo) :], level[: len(photo)], share) for level, share in levels]
+
+    def forward(self, photo: Tensor, first: Tensor, matte: Tensor) -> Tensor:
+        """The residual for crops of the first stage's result. `photo` and `matte` are one crop, or one for each."""
+        return self.decode(self.conditions(photo, first), photo, first, matte)
+
+
+@cache
+def _loaded(path: Path, device: torch.device) -> Refiner:
+    return Refiner.load(path).requires_grad_(False).to(device)
+
+
+def refine(face: Face, lips: Tensor, opacities: Tensor) -> Tensor:
+    """3 x shades x N lip pixels from the first stage, refined."""
+    crop, refiner = MouthCrop(face, lips.device), _loaded(weights_path("refiner.safetensors"), lips.device)
+    parts = [crop.added(part, refiner(crop.photo, crop.showing(part), crop.matte)) for part in lips.split(_BATCH, 1)]
+    # It has learned from lipsticks that show, and there is nothing to refine in one that does not.
+    return torch.lerp(lips, torch.cat(parts, 1), smoothstep(0.0, 0.6, opacities)[:, None])
+
+
+@torch.no_grad()
+def refine_array(face: Face, lips: Array, opacities: list[float]) -> Array:
+    device = "cuda" if torch.cuda.is_available() else "cpu"
+    return refine(face, torch.tensor(lips, device=device), torch.tensor(opacities, device=device)).cpu().numpy()

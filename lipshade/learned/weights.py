@@ -1,0 +1,36 @@
+"""Trained modules as safetensors files."""
+
+from pathlib import Path
+
+import safetensors.torch
+from torch import Tensor, nn
+
+from ..errors import LipshadeError
+from ..face.networks import weights_path
+from ..files import PathLike, atomic_write
+
+FORMAT_VERSION = "1"
+
+
+def save_weights(module: nn.Module, path: Path, network: str, **settings: str) -> Path:
+    tensors = {key: value.cpu().contiguous() for key, value in module.state_dict().items()}
+    with atomic_write(path) as file:
+        file.write(
+            safetensors.torch.save(tensors, {"lipshade_weights": FORMAT_VERSION, "network": network, **settings})
+        )
+    return path
+
+
+def read_weights(path: PathLike | None, network: str) -> tuple[dict[str, Tensor], dict[str, str]]:
+    """The tensors and settings in `path`, or by default in the shipped file."""
+    path = weights_path(f"{network}.safetensors") if path is None else Path(path)
+    try:
+        with safetensors.safe_open(path, "pt") as file:
+            settings = file.metadata() or {}
+            if (settings.get("lipshade_weights"), settings.get("network")) != (FORMAT_VERSION, network):
+                raise LipshadeError(f"{str(path)!r} holds no {network} weights of format {FORMAT_VERSION}")
+            return {key: file.get_tensor(key) for key in file.keys()}, settings  # noqa: SIM118
+    except (OSError, safetensors.SafetensorError) as error:
+        raise LipshadeError(
+            f"cannot read {str(path)!r} as safetensors; `lipshade train {network}` writes it"
+        ) from error
