@@ -1,0 +1,25 @@
+"""Self-contained HTML pages, in which all text is escaped."""
+
+import base64
+import io
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from PIL import Image
+
+from ...arrays import Array
+from ...files import atomic_write
+
+
+def _data_url(picture: Array) -> str:
+    Image.fromarray(picture).save(encoded := io.BytesIO(), "JPEG", quality=93, subsampling=0)
+    return f"data:image/jpeg;base64,{base64.b64encode(encoded.getvalue()).decode()}"
+
+
+def write_page(path: Path, template: str, **values: Any) -> None:
+    loader = jinja2.FileSystemLoader(Path(__file__).parent)
+    environment = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
+    environment.filters["data_url"] = _data_url
+    with atomic_write(path) as file:
+        environment.get_template(template).stream(values).dump(file, "utf-8", "replace")

@@ -1,0 +1,154 @@
+"""Test sets from a user's folders, as in LipAT's supplement, section 4.2. Pictures are read one at a time."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from ..arrays import Array, to_unit
+from ..catalog import product_of
+from ..datasets.sampler import sample_lipsticks
+from ..datasets.store import Dataset, files_in
+from ..errors import LipshadeError
+from ..face.face import Face
+from ..files import PathLike
+from ..fitting.inverse import fit
+from ..fitting.removal import without_lipstick
+from ..lipstick import COLORS, SCALARS, Lipstick
+from ..photos.photo import Photo
+from ..photos.read import read_photo
+from ..tables import read_table
+
+
+class Trial(NamedTuple):
+    face: Face
+    """Bare."""
+    lipstick: Lipstick
+    truth: Photo | None = None
+    mask: Array | None = None
+    """The true lips, in 0..1, where they are known."""
+
+
+class Case(NamedTuple):
+    name: str
+    person: str
+    """The source photo's name, without its suffix."""
+    group: str
+    load: Callable[[], Trial]
+
+
+@dataclass(frozen=True)
+class TestSet:
+    __test__ = False  # or pytest would collect it
+
+    kind: str
+    cases: list[Case]
+    wearers: list[Path] = field(default_factory=list)
+    """Real photos to measure realism against."""
+    rendered: bool = False
+    """Whether lipshade made the truth or the bare photos, which favours it."""
+
+    def grouped(self, table: PathLike) -> "TestSet":
+        """With groups from a CSV file that has the columns `file` and `group`. Photos are matched by name."""
+        rows = read_table(Path(table), ["group"])
+        groups = {Path(row.cells.get("file", "").replace("\\", "/")).stem: row.cells.get("group", "") for row in rows}
+        return replace(self, cases=[case._replace(group=groups.get(case.person, case.group)) for case in self.cases])
+
+
+def named_photos(folder: Path) -> dict[str, Path]:
+    """By their path within `folder`, without the suffix."""
+    photos: dict[str, Path] = {}
+    for file in files_in(folder):
+        if (other := photos.setdefault(file.relative_to(folder).with_suffix("").as_posix(), file)) != file:
+            raise LipshadeError(f"{str(other)!r} and {file.name!r} differ only in their suffix; remove one")
+    return photos
+
+
+def _case(name: str, load: Callable[[], Trial]) -> Case:
+    group, _, person = name.rpartition("/")
+    return Case(name, person, group, load)
+
+
+def unpaired_set(folder: PathLike, catalog: PathLike | None = None, seed: int = 0) -> TestSet:
+    """FOLDER/bare gets shades like those on sale, or like the catalogue's, and is held against FOLDER/worn."""
+
+    def load(file: Path, lipstick: Lipstick) -> Trial:
+        return Trial(Face.from_image(file), replace(lipstick, opacity=0.8))
+
+    photos = zip(named_photos(Path(folder, "bare")).items(), islice(sample_lipsticks(catalog, seed), 0, None, 2))
+    cases = [_case(name, partial(load, file, lipstick)) for (name, file), lipstick in photos]
+    return TestSet("unpaired", cases, files_in(Path(folder, "worn")))
+
+
+def paired_set(folder: PathLike) -> TestSet:
+    """A dataset from `make_pairs`; or aligned photos of one name in FOLDER/bare and FOLDER/worn.
+
+    FOLDER/lipsticks.csv then gives each `file` its `color`, and perhaps its `finish` and `opacity`.
+    """
+    folder = Path(folder)
+    if (folder / "manifest.json").exists():
+        return _traced_set(Dataset(folder))
+    rows, lipsticks = read_table(folder / "lipsticks.csv", ["file"]), {}
+    for row in rows:
+        lipsticks[row.cells.get("file", "").replace("\\", "/")] = product_of(row).lipstick
+
+    def load(bare: Path, worn: Path, lipstick: Lipstick) -> Trial:
+        return Trial(face := Face.from_image(bare), lipstick, _aligned(face, read_photo(worn)))
+
+    cases = []
+    for name, (bare, worn) in _matched(folder).items():
+        if not (lipstick := lipsticks.get(name + worn.suffix) or lipsticks.get(name)):
+            raise LipshadeError(f"{str(folder / 'lipsticks.csv')!r} has no row for the file {name + worn.suffix!r}")
+        cases.append(_case(name, partial(load, bare, worn, lipstick)))
+    return TestSet("paired", cases)
+
+
+def _traced_set(pairs: Dataset) -> TestSet:
+    if pairs.manifest.get("kind") != "pairs" or pairs.manifest.get("crop"):
+        raise LipshadeError(f"{str(pairs.folder)!r} holds no whole faces; make it with `dataset pairs`, without --crop")
+
+    def load(index: int) -> Trial:
+        pictures, record = pairs.pictures(index), pairs.records[index]
+        lipstick = Lipstick.from_dict({name: record[name] for name in (*COLORS, "finish", *SCALARS) if name in record})
+        return Trial(Face.from_image(pictures["bare"]), lipstick, Photo(pictures["worn"]), to_unit(pictures["mask"]))
+
+    names = [record["files"]["worn"].removesuffix("-worn.png").replace("/", "-") for record in pairs.records]
+    cases = [Case(name, Path(pairs.records[n]["photo"]).stem, "", partial(load, n)) for n, name in enumerate(names)]
+    return TestSet("paired", cases, rendered=True)
+
+
+def weakly_paired_set(folder: PathLike) -> TestSet:
+    """Wearers in FOLDER/worn, whose lipsticks are unknown.
+
+    With aligned photos in FOLDER/bare, colours come from K-means and opacity is 0.8, as in the paper. Without them,
+    the lipstick comes from `fit`, and is taken off by rendering.
+    """
+
+    def supplied(bare: Path, worn: Path) -> Trial:
+        face, wearer = Face.from_image(bare), Face.from_image(worn)
+        lipstick = Lipstick(fit(wearer, method="kmeans").color, roughness=fit(wearer).roughness)
+        return Trial(face, lipstick, _aligned(face, wearer.photo))
+
+    def taken_off(worn: Path) -> Trial:
+        wearer = Face.from_image(worn)
+        return Trial(Face.from_photo(without_lipstick(wearer)), fit(wearer), wearer.photo)
+
+    if Path(folder, "bare").is_dir():
+        return TestSet("weak", [_case(name, partial(supplied, *pair)) for name, pair in _matched(Path(folder)).items()])
+    worn = named_photos(Path(folder, "worn"))
+    return TestSet("weak", [_case(name, partial(taken_off, file)) for name, file in worn.items()], rendered=True)
+
+
+def _matched(folder: Path) -> Mapping[str, tuple[Path, Path]]:
+    bare, worn = named_photos(folder / "bare"), named_photos(folder / "worn")
+    if alone := sorted(bare.keys() ^ worn.keys()):
+        raise LipshadeError(f"{alone[0]!r} is in only one of bare and worn in {str(folder)!r}; add it or remove it")
+    return {name: (bare[name], worn[name]) for name in worn}
+
+
+def _aligned(face: Face, truth: Photo) -> Photo:
+    if truth.size != face.photo.size:
+        raise LipshadeError(f"{str(truth.path)!r} is {truth.size} but its bare photo is {face.photo.size}; align them")
+    return truth
