@@ -21,6 +21,9 @@ if TYPE_CHECKING:
     from .scene.export import export_mesh
     from .scene.reference import reference
     from .scene.swatches import swatch, swatch_sheet
+    from .shop.job import render_catalog
+    from .video.files import render_video
+    from .video.tracker import Tracker
 
 __all__ = [
     "FINISHES",
@@ -33,6 +36,7 @@ __all__ = [
     "PhotoError",
     "PointLight",
     "SettingError",
+    "Tracker",
     "baselines",
     "export_mesh",
     "fit",
@@ -41,7 +45,9 @@ __all__ = [
     "read_catalog",
     "reference",
     "render",
+    "render_catalog",
     "render_each",
+    "render_video",
     "save",
     "set_backend",
     "swatch",
@@ -65,6 +71,9 @@ _HOMES = {
     "get_backend": "backend",
     "render": "rendering",
     "render_each": "rendering",
+    "render_catalog": "shop.job",
+    "render_video": "video.files",
+    "Tracker": "video.tracker",
     "save": "saving",
     "set_backend": "backend",
 }
@@ -76,6 +85,8 @@ def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     errors.require_opencv()
+    if name == "render_video":
+        errors.import_extra("av", "video", "video")
     globals()[name] = value = getattr(importlib.import_module(f".{_HOMES[name]}", __name__), name)
     return value
 

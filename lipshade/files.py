@@ -1,4 +1,4 @@
-"""Outputs that appear whole or not at all."""
+"""Paths, and outputs that appear whole or not at all."""
 
 import os
 import secrets
@@ -7,9 +7,20 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
-from .errors import LipshadeError
+from .errors import LipshadeError, import_extra
 
 PathLike: TypeAlias = str | os.PathLike[str]
+
+
+def as_path(path: PathLike) -> Path:
+    """Absolute, so that it means the same to a worker. A URL gives fsspec's stand-in for a `Path`."""
+    if "://" not in str(path):
+        return Path(path).resolve()
+    upath = import_extra("upath", "cluster", "a URL")
+    try:
+        return upath.UPath(path)
+    except (ImportError, ValueError) as error:
+        raise LipshadeError(f"cannot use {str(path)!r}: {error}") from error
 
 
 def refuse_overwriting(path: Path, inputs: Iterable[Path | None]) -> None:
@@ -22,19 +33,25 @@ def refuse_overwriting(path: Path, inputs: Iterable[Path | None]) -> None:
 @contextmanager
 def atomic_write(path: Path) -> Iterator[BinaryIO]:
     """A file that replaces `path` once the block ends without error."""
-    draft = path.parent / f".lipshade-{secrets.token_hex(8)}.part"
+    draft, local = path.parent / f".lipshade-{secrets.token_hex(8)}.part", isinstance(path, Path)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with draft.open("xb") as file:
-            if path.exists():
+        with draft.open("xb" if local else "wb") as file:
+            if local and path.exists():
                 draft.chmod(path.stat().st_mode & 0o777)  # a private file stays private
             yield file
-        draft.replace(path)
+        draft.replace(path) if local else path.fs.mv(draft.path, path.path)  # type: ignore[attr-defined]
     except (OSError, ValueError) as error:
         raise LipshadeError(f"cannot write {str(path)!r}: {getattr(error, 'strerror', None) or error}") from error
     finally:
         with suppress(OSError, ValueError):
             draft.unlink()
+
+
+def remove_drafts(folder: Path) -> None:
+    """Those that a killed run left, in `folder` and below."""
+    for draft in folder.rglob(".lipshade-*.part") if folder.is_dir() else ():
+        draft.unlink(missing_ok=True)
 
 
 def read_bytes(path: Path) -> bytes:

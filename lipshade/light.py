@@ -3,7 +3,6 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import cv2
@@ -16,7 +15,7 @@ from lipshade_scenes.rigs import lamps_from_envmap
 from . import stored
 from .arrays import Array, floats
 from .errors import PhotoError, SettingError
-from .files import PathLike
+from .files import PathLike, as_path
 from .tensors import is_tensor
 
 FORMAT_VERSION = 1
@@ -129,7 +128,7 @@ def read_envmap(source: PathLike | Array, width: int) -> Array:
         radiance = _numbers("environment map", source)
     else:
         try:
-            decoded = cv2.imdecode(np.fromfile(Path(source), np.uint8), cv2.IMREAD_UNCHANGED)
+            decoded = cv2.imdecode(np.frombuffer(as_path(source).read_bytes(), np.uint8), cv2.IMREAD_UNCHANGED)
         except (OSError, cv2.error) as error:
             raise PhotoError(f"cannot read {str(source)!r}: {getattr(error, 'strerror', 'it is empty')}") from error
         if decoded is None or decoded.dtype.kind != "f":

@@ -75,12 +75,17 @@ def _several(attrs: Any) -> Iterable[Attrs]:
     return attrs
 
 
-def _checked(face: Faces, method: str | None, light: Any) -> tuple[list[Face], str, Light | None]:
+def checked_method(method: str | None) -> str:
     method = DEFAULT_METHOD if method is None else method
     if method not in METHODS:
         raise unknown_name("method", method, METHODS)
     if method == "refined":
         import_extra("lipshade.learned.refiner", "torch", "the refined method")
+    return method
+
+
+def _checked(face: Faces, method: str | None, light: Any) -> tuple[list[Face], str, Light | None]:
+    method = checked_method(method)
     if light is not None and not isinstance(light, Light):
         light = Light.from_dict(light)
     if not isinstance(face, list | tuple):

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from ..errors import LipshadeError, require_opencv
-from . import compare, dataset, demo, doctor, fit, mesh, reference, render, study, swatch, train
+from . import catalog, compare, dataset, demo, doctor, fit, mesh, reference, render, studio, study, swatch, train, video
 
 
 class _Parser(argparse.ArgumentParser):
@@ -18,7 +18,22 @@ class _Parser(argparse.ArgumentParser):
 def main(argv: Sequence[str] | None = None) -> int:
     parser = _Parser(prog="lipshade", description="Put a lipstick on a photo, from its colour, finish and opacity.")
     commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
-    for module in (render, demo, swatch, fit, mesh, reference, dataset, train, compare, study, doctor):
+    for module in (
+        render,
+        video,
+        catalog,
+        studio,
+        demo,
+        swatch,
+        fit,
+        mesh,
+        reference,
+        dataset,
+        train,
+        compare,
+        study,
+        doctor,
+    ):
         command = commands.add_parser(
             module.__name__.rpartition(".")[2], help=module.__doc__, description=module.__doc__
         )

@@ -16,18 +16,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     pairs = kinds.add_parser("pairs", help="path-traced faces, bare and wearing lipstick")
     lipsticks = kinds.add_parser("lipsticks", help="random lipsticks, as one JSON object a line")
     for kind, count in (specular, 80), (pairs, 100), (lipsticks, 10_000):
-        kind.add_argument("-o", "--output", type=Path, required=True)
+        kind.add_argument("-o", "--output", type=Path if kind is lipsticks else str, required=True)
         kind.add_argument("--count", type=int, default=count, help="default: %(default)s")
         kind.add_argument("--seed", type=int, default=0)
     for kind, size in (specular, 256), (pairs, 512):
-        kind.add_argument("photos", type=Path, help="a folder")
+        kind.add_argument("photos", help="a folder; this and the output may be fsspec URLs")
+        kind.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
         kind.add_argument("--size", type=int, default=size, help="in pixels (default: %(default)s)")
     for kind in pairs, lipsticks:
         kind.add_argument("--catalog", type=Path, metavar="CSV", help="shades to imitate (default: the market's)")
     specular.add_argument("--engine", default="kernel", help="kernel (the default) or pyvista")
     pairs.add_argument("--shades", type=int, default=1, help="lipsticks in each scene (default: 1)")
     pairs.add_argument("--finishes", nargs="+", default=[], help="trace each shade, opaque, in each of these")
-    pairs.add_argument("--envmaps", type=Path, help="a folder of .hdr maps, to light half the scenes")
+    pairs.add_argument("--envmaps", help="a folder of .hdr maps, to light half the scenes")
     pairs.add_argument("--samples", type=int, default=64, help="per pixel (default: 64)")
     pairs.add_argument("--crop", action="store_true", help="trace only the mouth")
 

@@ -14,7 +14,10 @@ from .demo import portrait
 _EXTRAS = {
     "heic": ("HEIC photos", ["pillow_heif"]),
     "torch": ("gradients, the refiner and training", ["torch", "huggingface_hub", "onnx", "safetensors"]),
-    "eval": ("comparisons and studies", ["jinja2", "skimage", "statsmodels", "timm"]),
+    "eval": ("comparisons and studies", ["skimage", "statsmodels", "timm"]),
+    "video": ("video files", ["av"]),
+    "cluster": ("Dask, and paths on other file systems", ["distributed", "upath"]),
+    "studio": ("the studio", ["flask"]),
     "scenes": ("path tracing and PyVista", ["mitsuba", "pyvista"]),
 }
 

@@ -35,6 +35,10 @@ def add_lipstick(parser: argparse.ArgumentParser) -> None:
     base.add_argument("--like", type=Path, metavar="PHOTO", help="likewise, the lipstick in a photo or a swatch")
 
 
+def add_method(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--method", help="analytic, corrected (the default), or refined, which needs the torch extra")
+
+
 def add_light_and_crop(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--light", type=Path, metavar="FILE", help="a saved light or a .hdr map, for the estimate")
     parser.add_argument("--crop", action="store_true", help="write only the mouth")

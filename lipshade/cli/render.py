@@ -16,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_lipstick(parser)
     parser.add_argument("--faces", default="largest", help="largest (the default), all, or ranks by size such as 1,3")
     options.add_light_and_crop(parser)
-    parser.add_argument("--method", help="analytic, corrected (the default), or refined, which needs the torch extra")
+    options.add_method(parser)
     parser.add_argument("--quality", type=int, default=95, help="for lossy formats, 1..100 (default: 95)")
     parser.add_argument("--backend", choices=("auto", *NAMES))
 

@@ -15,10 +15,11 @@ from lipshade_scenes.raster import rasterize
 from lipshade_scenes.rigs import frontal_light, random_envmap
 
 from ..arrays import Array, floats, from_unit
+from ..catalog import as_products
 from ..errors import LipsHiddenError, whole_number
 from ..face.face import Box, Face
 from ..face.topology import LIP_CURVES, face_height, face_roll
-from ..files import PathLike
+from ..files import PathLike, as_path
 from ..light import read_envmap
 from ..lipstick import FINISHES, Lipstick
 from ..scene.engines import develop, trace
@@ -40,6 +41,7 @@ def make_pairs(
     crop: bool = False,
     samples: int = 64,
     seed: int = 0,
+    scheduler: str | None = None,
 ) -> Dataset:
     """Traces `count` scenes, each with its own face, pose, light, exposure and camera, and `shades` pairs of each.
 
@@ -51,10 +53,12 @@ def make_pairs(
     settings = {"kind": "pairs", "seed": seed, "shades": whole_number("shades", shades, 1), "crop": crop}
     settings |= {"size": whole_number("size", size, 16, 4096), "samples": whole_number("samples", samples, 1, 65536)}
     settings |= {"finishes": [Lipstick(None, name).finish for name in finishes]}
-    settings |= {"envmaps": fingerprint(maps), "catalog": fingerprint([Path(catalog)] if catalog else [])}
+    settings |= {"envmaps": fingerprint(maps), "catalog": fingerprint([as_path(catalog)] if catalog else [])}
 
-    def make(number: int, photo: Path) -> Iterator[Record]:
-        rng, face = np.random.default_rng([seed, number]), Face.from_image(photo)
+    products = as_products(catalog) if catalog else None
+
+    def make(number: int, face: Face) -> Iterator[Record]:
+        rng = np.random.default_rng([seed, number])
         box = texture_box(face, 0 if crop else 0.6)
         mesh, view, pose = _pose(rng, face, face_geometry(face, box, surround=not crop), size, crop)
         sky, light = _light(rng, maps)
@@ -63,7 +67,7 @@ def make_pairs(
         mask, bare = _mask(face, box, mesh, view), face_maps(face, None, box)
         left, top, width, height = window = cv2.boundingRect(cv2.dilate(mask, None, iterations=2 + size // 50))
         if not width:
-            raise LipsHiddenError(f"the lips of {photo.name!r} are out of this scene's picture")
+            raise LipsHiddenError(f"the lips are out of scene {number}'s picture")
         # Only the mouth is traced anew for each lipstick, and only it with every sample.
         linear = trace(mesh, bare, sky, view, -(-samples // 4), seed=number)[..., :3]
 
@@ -74,13 +78,13 @@ def make_pairs(
             return from_unit(develop(cv2.GaussianBlur(linear, (0, 0), blur)) + grain)
 
         scene = {"bare": photograph(bare), "mask": mask, **pose, **light}
-        lipsticks = sample_lipsticks(catalog, int(rng.integers(1 << 31)))
+        lipsticks = sample_lipsticks(products, int(rng.integers(1 << 31)))
         for drawn in itertools.islice(lipsticks, number % 2, number % 2 + shades):
             for lipstick in [Lipstick(drawn.color, name, opacity=1) for name in finishes] or [with_finish(rng, drawn)]:
                 attributes = {name: value for name, value in vars(lipstick).items() if value is not None}
                 yield scene | attributes | {"worn": photograph(face_maps(face, lipstick, box))}
 
-    return build(Path(output), settings, files_in(photos), count, make, reuse=True)
+    return build(as_path(output), settings, files_in(photos), count, make, True, scheduler)
 
 
 def with_finish(rng: Generator, drawn: Lipstick) -> Lipstick:

@@ -1,9 +1,8 @@
 """LipAT's synthetic specular set (supplement, section 4.1): highlights of face meshes, in linear floats."""
 
+import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, closing
 from itertools import product
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -18,7 +17,7 @@ from ..arrays import Array
 from ..backend import get_backend
 from ..errors import unknown_name, whole_number
 from ..face.face import Face
-from ..files import PathLike
+from ..files import PathLike, as_path
 from ..scene.engines import open_canvas
 from ..scene.face_model import face_geometry, texture_box
 from .store import Dataset, Record, build, files_in
@@ -28,6 +27,7 @@ INTENSITIES = (1.0, 2.0, 5.0, 7.5, 10.0)
 ROUGHNESSES = (0.1, 0.3, 0.5, 0.7, 0.9)
 # The paper shows its five only in a figure. These are from the front, left, right, above and below.
 DIRECTIONS = ((0.0, 0.0, 1.0), (-0.6, 0.0, 0.8), (0.6, 0.0, 0.8), (0.0, 0.6, 0.8), (0.0, -0.6, 0.8))
+_thread = threading.local()
 
 
 def framed(face: Face, size: int) -> tuple[Mesh, View]:
@@ -55,8 +55,22 @@ def pyvista_maps(canvas: Any, mesh: Mesh, view: View) -> list[Array]:
     return maps
 
 
+def _drawn(mesh: Mesh, view: View) -> list[Array]:
+    # A canvas takes a second to open, and belongs to the thread that opened it.
+    if getattr(_thread, "size", None) != view.size:
+        _thread.canvas, _thread.size = open_canvas(view.size), view.size
+    return pyvista_maps(_thread.canvas, mesh, view)
+
+
 def make_specular(
-    photos: PathLike, output: PathLike, count: int = 80, *, engine: str = "kernel", size: int = 256, seed: int = 0
+    photos: PathLike,
+    output: PathLike,
+    count: int = 80,
+    *,
+    engine: str = "kernel",
+    size: int = 256,
+    seed: int = 0,
+    scheduler: str | None = None,
 ) -> Dataset:
     """125 maps of each of `count` faces: 5 light directions, 5 roughnesses and 5 intensities.
 
@@ -67,14 +81,12 @@ def make_specular(
     settings = {"kind": "specular", "seed": seed, "engine": engine, "size": whole_number("size", size, 16, 2048)}
     files = files_in(photos)
 
-    def make(number: int, photo: Path) -> Iterator[Record]:
-        mesh, view = framed(Face.from_image(photo), size)
-        maps = pyvista_maps(canvas, mesh, view) if canvas else kernel_maps(mesh, view)
+    def make(number: int, face: Face) -> Iterator[Record]:
+        mesh, view = framed(face, size)
+        maps = kernel_maps(mesh, view) if engine == "kernel" else _drawn(mesh, view)
         for ((direction, roughness), lobe), intensity in product(
             zip(product(DIRECTIONS, ROUGHNESSES), maps), INTENSITIES
         ):
             yield {"specular": lobe * intensity, "direction": direction, "roughness": roughness, "intensity": intensity}
 
-    with ExitStack() as stack:
-        canvas = stack.enter_context(closing(open_canvas((size, size)))) if engine == "pyvista" else None
-        return build(Path(output), settings, files, count, make, reuse=False)
+    return build(as_path(output), settings, files, count, make, False, scheduler)

@@ -13,19 +13,25 @@ from tqdm import tqdm
 from .. import stored
 from ..arrays import Array, to_unit
 from ..errors import LipshadeError, LipsHiddenError, NoFaceError, PhotoError, import_extra, whole_number
-from ..files import PathLike, atomic_write, read_bytes
+from ..face.face import Face
+from ..files import PathLike, as_path, atomic_write, read_bytes, remove_drafts
+from ..photos.read import decode_photo
 from ..photos.write import SUFFIXES
+from ..workers import open_workers
 
 FORMAT_VERSION = 1
 Record = dict[str, Any]
 """Arrays become picture files, and everything else JSON."""
+Make = Callable[[int, Face], Iterable[Record]]
 
 
 def files_in(folder: PathLike, suffixes: Iterable[str] = SUFFIXES) -> list[Path]:
     """Sorted, from subfolders too, without hidden files."""
-    root, wanted = Path(folder), tuple(suffixes)
+    root, wanted = as_path(folder), tuple(suffixes)
     found = [
-        p for p in sorted(root.rglob("*")) if p.suffix.lower() in wanted and not p.name.startswith(".") and p.is_file()
+        p
+        for p in sorted(root.rglob("*"), key=lambda path: path.parts)
+        if p.suffix.lower() in wanted and not p.name.startswith(".") and p.is_file()
     ]
     if not found:
         raise LipshadeError(f"{str(root)!r} is no folder, or holds no {', '.join(wanted)} files")
@@ -41,8 +47,9 @@ def build(
     settings: Record,
     photos: list[Path],
     count: int,
-    make: Callable[[int, Path], Iterable[Record]],
+    make: Make,
     reuse: bool,
+    scheduler: str | None,
 ) -> "Dataset":
     """Makes whichever of `count` parts are missing, each from the next photo that shows lips.
 
@@ -53,28 +60,37 @@ def build(
     order = [photos[n] for n in rng.permutation(len(photos))]
     _claim(folder, {"format_version": FORMAT_VERSION, **settings, "photos": fingerprint(photos)})
     made = number = 0
-    with tqdm(total=count, desc=settings["kind"], disable=None) as progress:
+    # One thread here, since the engines use every core by themselves.
+    with open_workers(scheduler, 1) as pool, tqdm(total=count, desc=settings["kind"], disable=None) as progress:
         while made < count:
-            if number == len(order) and not (reuse and made):
+            if number >= len(order) and not (reuse and made):
                 raise LipshadeError(f"only {made} of the {len(order)} photos show lips; give more, or ask for fewer")
-            listing = folder / f"{number:06d}.json"
-            if not listing.exists():
-                photo = order[number % len(order)]
-                try:
-                    part = {
-                        "records": [
-                            _write(folder, f"{number:06d}/{n:03d}", item) for n, item in enumerate(make(number, photo))
-                        ]
-                    }
-                except (NoFaceError, LipsHiddenError, PhotoError) as error:
-                    progress.write(f"skipped: {error}")
-                    part = {"records": []}
-                _write_json(listing, {"photo": photo.name, **part})
-            if _read_json(listing)["records"]:
-                made += 1
-                progress.update()
-            number += 1
+            # No more are tried than could be needed, so the parts are the same however many run at once.
+            stop = number + count - made if reuse and made else min(number + count - made, len(order))
+            tasks = ((n, pool.submit(_part, folder, n, order[n % len(order)], make)) for n in range(number, stop))
+            for _, problem in pool.finished(tasks):
+                if problem:
+                    progress.write(f"skipped: {problem}")
+                else:
+                    made += 1
+                    progress.update()
+            number = stop
+    remove_drafts(folder)
     return Dataset(folder)
+
+
+def _part(folder: Path, number: int, file: Path, make: Make) -> str | None:
+    """Makes it unless it is there. Returns why it is empty, if it is."""
+    if (listing := folder / f"{number:06d}.json").exists():
+        return None if _read_json(listing)["records"] else f"{file.name!r}, as before"
+    records, problem = [], None
+    try:
+        items = make(number, Face.from_photo(decode_photo(read_bytes(file), file.name)))
+        records = [_write(folder, f"{number:06d}/{n:03d}", item) for n, item in enumerate(items)]
+    except (NoFaceError, LipsHiddenError, PhotoError) as error:
+        problem = str(error)
+    _write_json(listing, {"photo": file.name, "records": records})
+    return problem
 
 
 def _claim(folder: Path, manifest: Record) -> None:
@@ -85,8 +101,6 @@ def _claim(folder: Path, manifest: Record) -> None:
         _write_json(path, manifest)
     elif changed := [key for key, value in manifest.items() if _read_json(path).get(key) != value]:
         raise LipshadeError(f"{str(folder)!r} was made with another {' and '.join(changed)}; choose an empty folder")
-    for draft in drafts:
-        draft.unlink()
 
 
 def _write(folder: Path, stem: str, record: Record) -> Record:
@@ -96,7 +110,7 @@ def _write(folder: Path, stem: str, record: Record) -> Record:
             suffix, plugin = (".tif", "tifffile") if pixels.dtype.kind == "f" else (".png", "pillow")
             files[name] = f"{stem}-{name}{suffix}"
             with atomic_write(folder / files[name]) as file:
-                iio.imwrite(file, pixels, extension=suffix, plugin=plugin)
+                file.write(iio.imwrite("<bytes>", pixels, extension=suffix, plugin=plugin))
     return {"files": files, **{name: value for name, value in record.items() if name not in files}}
 
 
@@ -118,11 +132,11 @@ class Dataset:
     """
 
     def __init__(self, folder: PathLike) -> None:
-        self.folder = Path(folder)
+        self.folder = as_path(folder)
         self.manifest = _read_json(self.folder / "manifest.json")
         if (version := self.manifest.get("format_version")) != FORMAT_VERSION:
             raise LipshadeError(f"this lipshade reads dataset format {FORMAT_VERSION}, not {version!r}; upgrade it")
-        parts = map(_read_json, sorted(self.folder.glob("[0-9]*.json")))
+        parts = map(_read_json, sorted(self.folder.glob("[0-9]*.json"), key=str))
         self.records = [record | {"photo": part["photo"]} for part in parts for record in part["records"]]
 
     def __len__(self) -> int:
@@ -130,7 +144,10 @@ class Dataset:
 
     def pictures(self, index: int) -> dict[str, Array]:
         try:
-            return {name: iio.imread(self.folder / file) for name, file in self.records[index]["files"].items()}
+            return {
+                name: iio.imread((self.folder / file).read_bytes(), extension=Path(file).suffix)
+                for name, file in self.records[index]["files"].items()
+            }
         except (OSError, ValueError) as error:
             raise PhotoError(
                 f"record {index} of {str(self.folder)!r} is damaged; delete its part's JSON file and rerun"

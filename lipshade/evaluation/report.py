@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..files import PathLike, atomic_write
+from ..pages import write_page
 from ..tables import write_table
 from .comparison import Comparison, Figure
 from .distances import Estimate
-from .pages import write_page
 
 _TITLES = {
     "paired": "Paired: against the truth",

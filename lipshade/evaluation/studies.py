@@ -17,10 +17,10 @@ from ..face.exposure import head_affine
 from ..face.face import Face
 from ..files import PathLike, atomic_write
 from ..lipstick import FINISHES, Lipstick
+from ..pages import write_page
 from ..photos.photo import Photo
 from ..scene.swatches import swatch
 from .methods import Method, Results, result_of
-from .pages import write_page
 from .testsets import TestSet, Trial
 from .trials import trials
 

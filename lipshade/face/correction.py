@@ -98,8 +98,12 @@ def corrected(surface: Surface, changes: Changes, levels: ops.Array, cos: ops.Ar
     return flatten(surface) + flatten(Correction(boost, sheen, echo, *tilt, reach, depth))
 
 
+def network_output(face: "Face") -> Array:
+    return networks.run("corrector", network_input(face))
+
+
 def corrected_rows(face: "Face") -> Array:
-    output = networks.run("corrector", network_input(face))
+    output = network_output(face) if face.changes is None else face.changes
     size = (face.box.right - face.box.left, face.box.bottom - face.box.top)
     to_output = from_box(face, lips_affine(face, output.shape[:0:-1]))
     flags, places = cv2.WARP_INVERSE_MAP | cv2.INTER_LINEAR, face.places_in(face.box)

@@ -43,14 +43,25 @@ def network_input(crop: Array, points: Array) -> Array:
     return np.concatenate([cv2.LUT(crop, LOG_LIGHT).transpose(2, 0, 1) * inside, inside, eyes])
 
 
-def read_head(photo: Photo, landmarks: Array) -> Head:
+def _cropped(photo: Photo, landmarks: Array) -> tuple[Array, Array, Array]:
+    """The first three fields of a `Head`."""
     affine = head_affine(landmarks)
     crop = photo.view(affine, SIZE)
-    points = transform(landmarks, affine)
-    output, skin = (
-        networks.run("exposure", network_input(crop, points)).ravel(),
-        skin_colour(SRGB.linear_srgb(crop), points),
-    )
+    return affine, crop, skin_colour(SRGB.linear_srgb(crop), transform(landmarks, affine))
+
+
+def reframed_head(photo: Photo, landmarks: Array, before: Head) -> Head:
+    """The same person a frame later, without the network: their skin has not changed, so its light has."""
+    affine, crop, skin = _cropped(photo, landmarks)
+    change = (skin + 1e-3) / (before.skin + 1e-3)
+    # A small change is mostly noise, and is followed slowly.
+    change = change ** float(np.interp(np.abs(np.log(change)).max(), (0.03, 0.15), (0.15, 1)))
+    return Head(affine, crop, (before.skin + 1e-3) * change - 1e-3, before.illuminant * change, before.plausibility)
+
+
+def read_head(photo: Photo, landmarks: Array) -> Head:
+    affine, crop, skin = _cropped(photo, landmarks)
+    output = networks.run("exposure", network_input(crop, transform(landmarks, affine))).ravel()
     # The network hedges towards middling skin. On pale people held out, it saw only three quarters of a dimming; on
     # dark skin the hedge runs the other way, so nothing is added.
     pale = float(np.interp(np.log(skin[1] + 1e-3) - output[1], (-2.3, -1.9), (0, 1)))

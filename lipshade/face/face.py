@@ -1,7 +1,7 @@
 """A face in a photo, analysed once."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -13,14 +13,14 @@ from lipshade_kernels.shader import irradiance
 
 from ..arrays import Array, floats, frozen
 from ..light import Light
-from ..photos.photo import Photo
+from ..photos.photo import Photo, shrunk
 from ..photos.read import Source, read_photo
 from ..uniforms import scene_values
 from . import search
 from .correction import corrected_rows
 from .landmarks import pixel_landmarks
 from .region import mouth_region
-from .surface import analyse_lips
+from .surface import Steady, analyse_lips
 
 if TYPE_CHECKING:
     import trimesh
@@ -57,6 +57,8 @@ class Face:
     pixels: tuple[Array, Array]
     """The rows and columns, within `box`, that a lipstick may change."""
     program: Program
+    changes: Array | None = None
+    """The corrector's output, if it is not to be computed from this photo alone."""
 
     @classmethod
     def from_image(cls, source: Source) -> "Face":
@@ -80,14 +82,23 @@ class Face:
         return cls.from_sighting(photo, search.sight(photo, pixel_landmarks(points, photo.size)))
 
     @classmethod
-    def from_sighting(cls, photo: Photo, found: search.Sighting) -> "Face":
+    def from_sighting(cls, photo: Photo, found: search.Sighting, steady: Steady | None = None) -> "Face":
         if not found.mouth or not (region := mouth_region(photo, found.landmarks, found.mouth)):
             raise search.refusal(photo, saw_face=True)
-        lips = analyse_lips(photo, found.landmarks, found.head, region)
+        lips = analyse_lips(photo, found.landmarks, found.head, region, steady)
         box = Box(region.columns.start, region.rows.start, region.columns.stop, region.rows.stop)
         return cls(
             photo, found.landmarks, lips.light, box, np.divmod(lips.pixels, box.right - box.left), Program(lips.surface)
         )
+
+    @classmethod
+    def shrunk(cls, photo: Photo, found: search.Sighting, longest: int) -> "Face":
+        """In a smaller copy of the photo, but with the matte and light that its full detail gave."""
+        small = replace(photo, pixels=shrunk(photo.pixels, longest))
+        return cls.from_sighting(small, found.resized(np.divide(small.size, photo.size)))
+
+    def with_changes(self, changes: Array) -> "Face":
+        return replace(self, changes=changes)
 
     def __post_init__(self) -> None:
         for array in (self.photo.pixels, self.landmarks, *self.pixels, self.program.surface):

@@ -1,5 +1,6 @@
 """Runs the shipped ONNX networks with OpenCV. ONNX Runtime is avoided because it sends telemetry by default."""
 
+import hashlib
 import os
 import threading
 from functools import cache
@@ -24,6 +25,12 @@ def weights_path(name: str) -> Path:
         if (own := Path(folder, name)).exists():
             return own
     return _SHIPPED / name
+
+
+def weights_digest() -> str:
+    """Changes whenever a network that renders does."""
+    paths = [weights_path(name) for name in ("matte.onnx", "exposure.onnx", "corrector.onnx", "refiner.safetensors")]
+    return hashlib.sha256(b"".join(path.read_bytes() for path in paths if path.exists())).hexdigest()
 
 
 @cache

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..errors import LipshadeError, LipsHiddenError, NoFaceError
-from ..photos.photo import Photo
+from ..photos.photo import Photo, transform
 from .detect import Detection, Window, detect_faces, landmarks_in, landmarks_of, whole_photo, window_around
 from .exposure import Head, read_head
 from .filters import quantile
@@ -37,6 +37,16 @@ class Sighting(NamedTuple):
             quantile(self.mouth.logits[self.mouth.logits > 0], 0.7) if self.mouth else 2
         )
 
+    def resized(self, scale: Array) -> "Sighting":
+        """For the photo with its width and height multiplied by `scale`."""
+
+        def moved(affine: Array) -> Array:
+            return np.column_stack([affine[:, :2] / scale, transform(0.5 / scale - 0.5, affine)])
+
+        landmarks = (self.landmarks + 0.5) * [*scale, scale[0]] - 0.5
+        mouth = self.mouth and self.mouth._replace(affine=moved(self.mouth.affine))
+        return Sighting(landmarks, self.head._replace(affine=moved(self.head.affine)), mouth)
+
     def covers(self, point: Array, reach: float = 0.5) -> bool:
         return bool(np.linalg.norm(self.landmarks[:, :2].mean(0) - point) < reach * face_height(self.landmarks))
 
@@ -45,10 +55,11 @@ def sight(photo: Photo, landmarks: Array) -> Sighting:
     return Sighting(landmarks, read_head(photo, landmarks), read_mouth(photo, landmarks))
 
 
-def largest_face(photo: Photo) -> Sighting:
-    """Looks the usual way first, and further only while nothing is found, or what is found is in doubt."""
+def largest_face(photo: Photo, thorough: bool = True, hidden_too: bool = False) -> Sighting:
+    """Looks the usual way first and, if `thorough`, further while nothing is found or what is found is in doubt."""
     best: Sighting | None = None
-    for look in chain(_upright(photo), _turned(photo), _tiles(photo, 0.0), _turned_tiles(photo)):
+    further = (_turned(photo), _tiles(photo, 0.0), _turned_tiles(photo)) if thorough else ()
+    for look in chain(_upright(photo), *further):
         if best and look[0].side < max(photo.size):
             break
         for detection in detect_faces(photo, *look):
@@ -57,9 +68,9 @@ def largest_face(photo: Photo) -> Sighting:
                 continue
             if (found := _examine(photo, detection, look)) and (not best or found.merit > best.merit + 1):
                 best = found
-            if best and best.mouth and best.merit > _CONVINCING:
+            if best and (not thorough or (best.mouth and best.merit > _CONVINCING)):
                 return best
-    if not best or not best.mouth:
+    if not best or not (best.mouth or hidden_too):
         raise refusal(photo, best is not None)
     return best
 

@@ -1,5 +1,6 @@
 """Everything that the shader needs of one face, as rows over the pixels that a lipstick may change."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,9 @@ from .intrinsics import split
 from .lighting import estimate_light
 from .region import Region
 
+Steady = Callable[[Light], Light]
+"""Replaces the estimated light, before anything is built on it."""
+
 
 class Lips(NamedTuple):
     pixels: Array
@@ -28,7 +32,7 @@ class Lips(NamedTuple):
     light: Light
 
 
-def analyse_lips(photo: Photo, landmarks: Array, head: Head, region: Region) -> Lips:
+def analyse_lips(photo: Photo, landmarks: Array, head: Head, region: Region, steady: Steady | None) -> Lips:
     parts = split(region, head.illuminant)
     skin = head.skin / head.illuminant
     bared = take_off(region, parts, skin, head.illuminant) or Bared(region.linear, parts.albedo, region.matte)
@@ -41,6 +45,7 @@ def analyse_lips(photo: Photo, landmarks: Array, head: Head, region: Region) -> 
     axes = relief.head_axes(landmarks)
     normal = relief.round_normals(along, across, axes)
     light = estimate_light(head, landmarks, axes, normal, picked(parts.highlight))
+    light = steady(light) if steady else light
     lamps = light.lamps()
     grey_lamps = [lamp._replace(color=lamp.color[1]) for lamp in lamps]  # the cast is apart from them
 

@@ -14,7 +14,7 @@ from ..face.face import Face, as_face
 from ..face.matte import SIZE, mouth_affine
 from ..face.topology import LIP_CURVES
 from ..lipstick import Lipstick
-from ..photos.photo import transform, warp
+from ..photos.photo import Photo, transform, warp
 from ..photos.read import Source, read_photo
 from ..uniforms import features_of, material_of, scene_values
 from .finish import read_finish
@@ -33,19 +33,24 @@ def fit(image: Face | Source, bare: Face | Source | None = None, *, method: str 
     """
     if method not in METHODS:
         raise unknown_name("method", method, METHODS)
-    if not isinstance(image, Face):
-        photo = read_photo(image)
-        try:
-            image = Face.from_photo(photo)
-        except NoFaceError as error:
-            if bare is None and method == "inverse" and (found := fit_swatch(photo)):
-                return found
-            raise NoFaceError(f"{error}, or a swatch on a plain or transparent background") from None
+    if not isinstance(image, Face) and bare is None and method == "inverse":
+        return fit_photo(read_photo(image))
+    image = as_face(image)
     if method == "kmeans":
         if bare is not None:
             raise SettingError("the kmeans method makes no use of a bare photo; leave it out")
         return fit_kmeans(image)
     return _fit_face(image, None if bare is None else as_face(bare))
+
+
+def fit_photo(photo: Photo) -> Lipstick:
+    """Of a face, or else of a swatch."""
+    try:
+        return _fit_face(Face.from_photo(photo), None)
+    except NoFaceError as error:
+        if found := fit_swatch(photo):
+            return found
+        raise NoFaceError(f"{error}, or a swatch on a plain or transparent background") from None
 
 
 def _fit_face(worn: Face, bare: Face | None) -> Lipstick:

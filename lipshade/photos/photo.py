@@ -82,3 +82,11 @@ def warp(pixels: Array, affine: Array, size: tuple[int, int]) -> Array:
         origin += step / 2
         step *= 2
     return cv2.warpAffine(part, np.column_stack([affine[:, :2] * step, transform(origin, affine)]), size)
+
+
+def shrunk(pixels: Array, longest: int | None) -> Array:
+    """With no side longer than that."""
+    if not longest or (scale := longest / max(pixels.shape[:2])) >= 1:
+        return pixels
+    size = [max(round(side * scale), 1) for side in pixels.shape[1::-1]]
+    return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)

@@ -1,5 +1,6 @@
 """Files, PIL images and arrays, as upright photos in a known RGB space."""
 
+import io
 import os
 import threading
 from collections.abc import Iterator
@@ -42,6 +43,12 @@ def read_photo(source: Source) -> Photo:
     path = Path(source)
     with _refusing(repr(str(path))), path.open("rb") as file:
         return _decode(_open(file), path.absolute(), file)
+
+
+def decode_photo(data: bytes, name: str) -> Photo:
+    """From a file's bytes. `name` is for messages."""
+    with _refusing(repr(name)):
+        return _decode(_open(file := io.BytesIO(data)), Path(name), file)
 
 
 def checked_pixels(array: Array, copy: bool = False) -> Array:
@@ -115,8 +122,10 @@ def _decode(image: Image.Image, path: Path | None, file: BinaryIO | None) -> Pho
         image.load()
     orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
     if file is not None and deep and image.format in ("PNG", "TIFF") and space is not None:
+        file.seek(0)
+        data = file.read()
         image.close()
-        pixels = _deep_colour(path)
+        pixels = _deep_colour(data)
     elif image.mode.startswith(("I", "F")):
         pixels = checked_pixels(np.asarray(image))
     else:
@@ -133,9 +142,9 @@ def _decode(image: Image.Image, path: Path | None, file: BinaryIO | None) -> Pho
     return Photo(frozen(pixels), space or SRGB, path)
 
 
-def _deep_colour(path: Path | None) -> Array:
+def _deep_colour(data: bytes) -> Array:
     """Pillow would drop the low byte."""
-    pixels = cv2.imdecode(np.fromfile(str(path), np.uint8), cv2.IMREAD_UNCHANGED)
+    pixels = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_UNCHANGED)
     if pixels is None:
         raise OSError("its 16-bit pixels do not decode")
     return cv2.cvtColor(pixels, cv2.COLOR_BGR2RGB if pixels.shape[2] == 3 else cv2.COLOR_BGRA2RGBA, dst=pixels)

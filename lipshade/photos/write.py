@@ -37,25 +37,30 @@ def write_picture(pixels: Array, path: Path, icc: bytes | None, quality: int) ->
     name = format_of(path)
     quality = whole_number("quality", quality, 1, 100)
     with atomic_write(path) as file:
-        if pixels.dtype == np.uint16 and name in ("PNG", "TIFF"):
-            _write_deep(pixels, file, name, icc)
-            return
-        if pixels.dtype != np.uint8:
-            pixels = cv2.convertScaleAbs(pixels, alpha=1 / 257) if pixels.dtype == np.uint16 else from_unit(pixels)
-        picture = Image.fromarray(pixels)
-        if name == "JPEG" and picture.mode == "RGBA":
-            picture, layer = Image.new("RGB", picture.size, "white"), picture
-            picture.paste(layer, mask=layer)
-        # Chroma is kept whole: halving it would smear the edge of a saturated lip.
-        options: dict[str, dict[str, Any]] = {
-            "JPEG": {"quality": quality, "subsampling": "4:4:4"},
-            "PNG": {"compress_level": 3},
-            "WEBP": {"quality": quality, "exact": True},
-            "TIFF": {},
-            "AVIF": {"quality": quality, "subsampling": "4:4:4"},
-            "HEIF": {"quality": quality, "chroma": 444},
-        }
-        picture.save(file, name, **options[name], **({"icc_profile": icc} if icc else {}))
+        encode_picture(pixels, file, name, icc, quality)
+
+
+def encode_picture(pixels: Array, file: BinaryIO, name: str, icc: bytes | None, quality: int) -> None:
+    """`name` is Pillow's for the format."""
+    if pixels.dtype == np.uint16 and name in ("PNG", "TIFF"):
+        _write_deep(pixels, file, name, icc)
+        return
+    if pixels.dtype != np.uint8:
+        pixels = cv2.convertScaleAbs(pixels, alpha=1 / 257) if pixels.dtype == np.uint16 else from_unit(pixels)
+    picture = Image.fromarray(pixels)
+    if name == "JPEG" and picture.mode == "RGBA":
+        picture, layer = Image.new("RGB", picture.size, "white"), picture
+        picture.paste(layer, mask=layer)
+    # Chroma is kept whole: halving it would smear the edge of a saturated lip.
+    options: dict[str, dict[str, Any]] = {
+        "JPEG": {"quality": quality, "subsampling": "4:4:4"},
+        "PNG": {"compress_level": 3},
+        "WEBP": {"quality": quality, "exact": True},
+        "TIFF": {},
+        "AVIF": {"quality": quality, "subsampling": "4:4:4"},
+        "HEIF": {"quality": quality, "chroma": 444},
+    }
+    picture.save(file, name, **options[name], **({"icc_profile": icc} if icc else {}))
 
 
 def _write_deep(pixels: Array, file: BinaryIO, name: str, icc: bytes | None) -> None:

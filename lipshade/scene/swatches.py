@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from contextlib import closing
+from functools import lru_cache
 from typing import Any
 
 import cv2
@@ -117,18 +118,25 @@ def _surface(relief: Relief, size: int, top: int, where: Array) -> Array:
     )
 
 
-def _shade_band(band: Array, top: int, shape: str, lipstick: Lipstick, light: Light) -> None:
-    size = band.shape[1]
-    relief = _relief(shape, size, top - 1, top + len(band) + 1)  # a row more each way, for the slopes
+@lru_cache(maxsize=3)
+def _band(shape: str, size: int, top: int, height: int) -> tuple[Program, Array, Array] | None:
+    """Its pixels' program, their flat indices, and the alpha. Kept, since a catalogue draws one shape many times."""
+    relief = _relief(shape, size, top - 1, top + height + 1)  # a row more each way, for the slopes
     # Colour runs on past the outline, so that resizing the picture gives no dark fringe.
     where = relief.inside > -0.04
     where[[0, -1]] = False
-    if where.any():
+    if not where.any():
+        return None
+    alpha = from_unit(_coverage(relief, size)[1:-1])
+    return Program(_surface(relief, size, top - 1, where)), np.flatnonzero(where[1:-1]), alpha
+
+
+def _shade_band(band: Array, top: int, shape: str, lipstick: Lipstick, light: Light) -> None:
+    if prepared := _band(shape, band.shape[1], top, len(band)):
+        program, places, band[..., 3] = prepared
         uniforms = floats([material_values(lipstick)]), floats(scene_values(light, SRGB)), features_of([lipstick])
-        band[where[1:-1], :3] = from_unit(
-            Program(_surface(relief, size, top - 1, where))(get_backend(), *uniforms)[:, 0].T
-        )
-        band[..., 3] = from_unit(_coverage(relief, size)[1:-1])
+        for channel, values in enumerate(from_unit(program(get_backend(), *uniforms)[:, 0])):
+            band.reshape(-1, 4)[:, channel][places] = values
 
 
 def _draw_mesh(shape: str, size: int, lipstick: Lipstick, light: Light, engine: str, samples: int) -> Array:

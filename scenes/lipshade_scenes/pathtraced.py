@@ -1,6 +1,7 @@
 """Path tracing with Mitsuba's principled BSDF."""
 
 import math
+import threading
 from collections.abc import Sequence
 from typing import Any
 
@@ -15,15 +16,14 @@ from .model import Maps, Mesh, PointLight, View
 mi: Any = mitsuba  # its classes exist only once a variant is set
 VARIANTS = {"cuda": "cuda_ad_rgb", "llvm": "llvm_ad_rgb", "numpy": "scalar_rgb"}
 _SAMPLES_PER_PASS = 1 << 26
+_lock = threading.Lock()  # the variant is the whole process's
 
 
 def trace(
     mesh: Mesh, maps: Maps, lights: Array | Sequence[PointLight], view: View, samples: int, seed: int, backend: str
 ) -> Array:
     """Linear RGB times coverage, and coverage. `lights` is a latitude-longitude map, or point lights."""
-    if mi.variant() is None:
-        mi.set_variant(VARIANTS[backend])
-    with mi.variant_context(VARIANTS[backend]):
+    with _lock, _variant(VARIANTS[backend]):
         parts = {
             "integrator": {"type": "path", "max_depth": 3, "hide_emitters": True},
             "camera": _camera(mesh, view),
@@ -34,6 +34,12 @@ def trace(
         side = math.ceil(math.sqrt(samples / passes))  # stratified on a square grid
         seeds = np.random.SeedSequence(seed).generate_state(passes) >> 1
         return sum(np.array(mi.render(scene, spp=side * side, seed=int(n))) for n in seeds) / passes
+
+
+def _variant(name: str) -> Any:
+    if mi.variant() is None:
+        mi.set_variant(name)
+    return mi.variant_context(name)
 
 
 def _texture(values: Array) -> dict[str, Any]:

@@ -1,0 +1,41 @@
+"""Render every shade of a catalogue on every photo, and its swatch. A rerun does only what is missing or changed."""
+
+import argparse
+import sys
+
+from ..errors import SettingError
+from . import options
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("catalog", help="CSV, XLSX or JSON, with a color, colour or hex column")
+    add("photos", help="a folder, or one photo")
+    add("-o", "--output", required=True, help="a folder; this and the others may be fsspec URLs")
+    add("--crop", action="store_true", help="write only the mouths")
+    add("--size", type=int, metavar="PIXELS", help="shrink the longer side to this")
+    add("--format", default="jpg", help="jpg (the default), png, webp, avif, tif or heic")
+    add("--quality", type=int, default=90, help="for lossy formats, 1..100 (default: 90)")
+    add("--swatch-size", type=int, default=192, metavar="PIXELS", help="default: 192")
+    add("--finish", help="for empty cells (default: cream)")
+    add(
+        "--finish-map", action="append", default=[], metavar="WORD=FINISH", help="such as powder=matte; may be repeated"
+    )
+    options.add_method(parser)
+    add("--workers", type=int, help="local threads (default: all cores)")
+    add("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from ..shop.job import render_catalog
+
+    pairs = [pair.rpartition("=") for pair in arguments.finish_map]
+    if not all(word and finish for word, _, finish in pairs):
+        raise SettingError("--finish-map takes WORD=FINISH, such as powder=matte")
+    settings = {name: value for name, value in vars(arguments).items() if name != "module"}
+    settings["finish_map"] = {word: finish for word, _, finish in pairs}
+    summary = render_catalog(**settings)
+    for problem in summary.problems:
+        print(f"lipshade: {problem}", file=sys.stderr)
+    print(f"wrote {summary.written} pictures and kept {summary.kept}; {len(summary.problems)} rows or photos failed")
+    return 3 if summary.problems else 0

@@ -1,0 +1,30 @@
+"""Put a lipstick on a video, or on the camera."""
+
+import argparse
+from pathlib import Path
+
+from ..errors import SettingError, import_extra
+from . import options
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    source = parser.add_mutually_exclusive_group(required=True)
+    source.add_argument("video", type=Path, nargs="?")
+    source.add_argument("--camera", type=int, nargs="?", const=0, metavar="N", help="show it live in a window")
+    parser.add_argument("-o", "--output", type=Path, help="MP4, MOV, MKV or WebM")
+    options.add_lipstick(parser)
+    options.add_method(parser)
+    parser.add_argument("--crf", type=int, default=18, help="0 is lossless and 51 the worst (default: 18)")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    if (arguments.video is None) != (arguments.output is None):
+        raise SettingError("a video needs -o, and the camera takes none, since it is only shown")
+    if arguments.video is None:
+        from ..video.camera import mirror
+
+        return mirror(arguments.camera, options.lipstick_from(arguments), arguments.method)
+    options.protect_inputs(arguments)
+    files, lipstick = import_extra("lipshade.video.files", "video", "video"), options.lipstick_from(arguments)
+    counts = files.render_video(arguments.video, arguments.output, lipstick, method=arguments.method, crf=arguments.crf)
+    print(f"wrote {arguments.output}: lips in {counts.painted} of {counts.frames} frames")

@@ -1,0 +1,1 @@
+"""Rendering a whole catalogue on a folder of photos."""

@@ -1,0 +1,57 @@
+"""What a worker does: analyse one photo, or write a batch of pictures."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from ..errors import LipshadeError
+from ..face import search
+from ..face.correction import network_output
+from ..face.face import Face
+from ..lipstick import Lipstick
+from ..photos.photo import shrunk
+from ..photos.read import decode_photo
+from ..photos.write import write_picture
+from ..rendering import render
+from ..scene.swatches import swatch
+
+Batch = dict[str, Lipstick]
+"""By file name."""
+
+
+class Look(NamedTuple):
+    """All that a picture depends on, besides its photo and lipstick."""
+
+    method: str
+    crop: bool
+    size: int | None
+    quality: int
+
+
+def analyse(data: bytes, name: str, look: Look) -> Face | str:
+    """The face, or why there is none."""
+    try:
+        found = search.largest_face(photo := decode_photo(data, name))
+        face = Face.from_sighting(photo, found) if look.crop or not look.size else Face.shrunk(photo, found, look.size)
+    except LipshadeError as error:
+        return str(error)
+    return face if look.method == "analytic" else face.with_changes(network_output(face))
+
+
+def write_pictures(face: Face | str, batch: Batch, folder: Path, look: Look) -> str | None:
+    """Returns why it could not, if the photo is at fault."""
+    if isinstance(face, str):
+        return face
+    canvas, step = None if look.crop else face.photo.pixels.copy(), max(1, (1 << 21) // face.program.size)
+    names = list(batch)
+    for part in (names[start : start + step] for start in range(0, len(names), step)):
+        for name, mouth in zip(part, render(face, [batch[name] for name in part], method=look.method, crop=True)):
+            if canvas is not None:
+                canvas[face.box.slices] = mouth
+            picture = shrunk(mouth, look.size) if canvas is None else canvas
+            write_picture(picture, folder / name, face.photo.space.icc, look.quality)
+    return None
+
+
+def write_swatches(size: int, batch: Batch, folder: Path, look: Look) -> None:
+    for name, lipstick in batch.items():
+        write_picture(swatch(lipstick, size=size), folder / name, None, look.quality)

@@ -1,0 +1,1 @@
+"""Lipstick on moving pictures: a tracker, video files, and the camera."""
