@@ -1,5 +1,6 @@
 """A shop's shades, read from a table, and the nearest of them to a lipstick."""
 
+import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -50,7 +51,7 @@ def finish_words(empty: str | None, own: Mapping[str, str]) -> dict[str, str]:
 
 
 def _word(text: str) -> str:
-    return " ".join(text.casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 def product_of(row: Row, words: Mapping[str, str] | None = None) -> Product:
@@ -76,7 +77,7 @@ def _amounts(row: Row) -> dict[str, Any]:
     """As spreadsheets write them: 0.8, 0,8 or 80%."""
     amounts = {}
     for name in "roughness", "opacity":
-        if (cell := row.cells.get(name, "")).lower() not in _NOTHING:
+        if (cell := _word(row.cells.get(name, ""))) not in _NOTHING:
             try:
                 amounts[name] = float(cell.removesuffix("%").replace(",", ".")) / (100 if cell.endswith("%") else 1)
             except ValueError:
