@@ -14,7 +14,7 @@ from PIL import Image
 from timing import header, peak_megabytes, row
 
 import lipshade
-from lipshade.datasets.store import files_in
+from lipshade.photos.folders import files_in
 from lipshade.photos.photo import shrunk
 from lipshade.photos.read import read_photo
 

@@ -13,9 +13,9 @@ import numpy as np
 from timing import header, peak_megabytes, photo, row
 
 import lipshade
-from lipshade.datasets.store import files_in
 from lipshade.evaluation.inception import LAYERS, Inception
 from lipshade.evaluation.metrics import Masks, Views
+from lipshade.photos.folders import files_in
 from lipshade.photos.photo import Photo
 
 face = lipshade.Face.from_image(photo(512))
@@ -36,5 +36,6 @@ if sys.argv[1:]:
                 Path(folder, part := ["bare", "worn"][n % 2]).mkdir(exist_ok=True)
                 shutil.copy(file, Path(folder, part))
             command = ["compare", "--unpaired", folder, "--methods", "corrected", "--diversity", "0", "-o", folder]
+            command += ["--layer", LAYERS[0]]  # the quickest
             start, peak = time.perf_counter(), peak_megabytes([sys.executable, "-m", "lipshade", *command])
             row(count, time.perf_counter() - start, peak)

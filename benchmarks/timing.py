@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from lipshade.cli.demo import portrait
+from lipshade.photos.folders import portrait
 
 # Measured from a small parent, since a child's peak starts at its parent's.
 PEAK = """

@@ -3,7 +3,7 @@
 import torch
 
 import lipshade
-from lipshade.cli.demo import portrait
+from lipshade.photos.folders import portrait
 
 face = lipshade.Face.from_image(portrait())
 target = lipshade.render(face, {"color": torch.tensor([0.7, 0.1, 0.2]), "roughness": 0.2}, crop=True)

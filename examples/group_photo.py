@@ -7,7 +7,7 @@ import itertools
 import sys
 
 import lipshade
-from lipshade.cli.demo import portrait
+from lipshade.photos.folders import portrait
 
 faces = lipshade.Face.all(sys.argv[1] if sys.argv[1:] else portrait())
 picture = faces[0].photo.pixels.copy()

@@ -1,7 +1,7 @@
 """Export a face as glTF, and path-trace it under a lamp of your own. The second needs the scenes extra."""
 
 import lipshade
-from lipshade.cli.demo import portrait
+from lipshade.photos.folders import portrait
 
 face, lipstick = lipshade.Face.from_image(portrait()), lipshade.Lipstick("#a81a2c", "gloss")
 lipshade.export_mesh(face, lipstick, "face.glb")

@@ -6,7 +6,7 @@ python examples/synthetic_data.py [PHOTOS]
 import sys
 
 from lipshade import datasets
-from lipshade.cli.demo import portrait
+from lipshade.photos.folders import portrait
 
 photos = sys.argv[1] if sys.argv[1:] else portrait().parent
 print(next(datasets.sample_lipsticks(seed=1)))

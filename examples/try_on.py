@@ -6,7 +6,7 @@ python examples/try_on.py [PHOTO]
 import sys
 
 import lipshade
-from lipshade.cli.demo import portrait
+from lipshade.photos.folders import portrait
 
 face = lipshade.Face.from_image(sys.argv[1] if sys.argv[1:] else portrait())
 looks = {

@@ -9,7 +9,7 @@ from hypothesis import settings
 from PIL import Image
 
 import lipshade
-from lipshade.cli.demo import portrait
+from lipshade.photos.folders import portrait
 
 settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")

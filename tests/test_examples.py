@@ -33,7 +33,7 @@ def test_gradient_descent_finds_the_lipstick():
     assert found["roughness"] == pytest.approx(0.2, abs=0.03)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/guide.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/guide.md", "docs/workloads.md"])
 def test_the_manuals_snippets_run(tmp_path, monkeypatch, photo, couple, page):
     monkeypatch.chdir(tmp_path)
     for name, pixels in {"me": photo, "advert": photo, "team": couple}.items():

@@ -139,7 +139,7 @@ def test_heavy_libraries_stay_unloaded_and_mediapipe_stays_quiet():
     script = """
 import sys, lipshade
 assert not {"numpy", "cv2", "drjit", "mediapipe"} & set(sys.modules)
-from lipshade.cli.demo import portrait
+from lipshade.photos.folders import portrait
 lipshade.render(portrait(), {"color": "red"})
 lipshade.Face.all(portrait())
 assert not {"torch", "trimesh", "colour", "mitsuba"} & set(sys.modules)

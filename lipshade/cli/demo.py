@@ -15,14 +15,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", "--output", type=Path, default=Path("lipshade-demo.png"), help="default: %(default)s")
 
 
-def portrait() -> Path:
-    """A public-domain portrait that Matplotlib ships."""
-    import matplotlib
-
-    return Path(matplotlib.get_data_path(), "sample_data", "grace_hopper.jpg")
-
-
 def run(arguments: argparse.Namespace) -> None:
+    from ..photos.folders import portrait
     from ..sheets import close_up, labelled_grid
 
     face = lipshade.Face.from_image(arguments.photo or portrait())

@@ -8,8 +8,7 @@ from importlib import metadata
 import lipshade
 from lipshade_kernels import backends
 
-from ..errors import LipshadeError, extra_remedy
-from .demo import portrait
+from ..errors import LipshadeError, extra_remedy, require_opencv
 
 _EXTRAS = {
     "heic": ("HEIC photos", ["pillow_heif"]),
@@ -33,6 +32,9 @@ def run(arguments: argparse.Namespace) -> int:
     for extra, (purpose, modules) in _EXTRAS.items():
         _report(f"extra {extra}", None if all(map(_imports, modules)) else f"for {purpose}, {extra_remedy(extra)}")
     try:
+        require_opencv()
+        from ..photos.folders import portrait
+
         lipshade.render(portrait(), {"color": "#b0172a"})
     except LipshadeError as error:
         _report("rendering", str(error))

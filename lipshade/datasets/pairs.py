@@ -22,10 +22,11 @@ from ..face.topology import LIP_CURVES, face_height, face_roll
 from ..files import PathLike, as_path
 from ..light import read_envmap
 from ..lipstick import FINISHES, Lipstick
+from ..photos.folders import files_in
 from ..scene.engines import develop, trace
 from ..scene.face_model import face_geometry, face_maps, texture_box
 from .sampler import sample_lipsticks
-from .store import Dataset, Record, build, files_in, fingerprint
+from .store import Dataset, Record, build, fingerprint
 
 
 def make_pairs(

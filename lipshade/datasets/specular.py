@@ -18,9 +18,10 @@ from ..backend import get_backend
 from ..errors import unknown_name, whole_number
 from ..face.face import Face
 from ..files import PathLike, as_path
+from ..photos.folders import files_in
 from ..scene.engines import open_canvas
 from ..scene.face_model import face_geometry, texture_box
-from .store import Dataset, Record, build, files_in
+from .store import Dataset, Record, build
 
 ENGINES = ("kernel", "pyvista")
 INTENSITIES = (1.0, 2.0, 5.0, 7.5, 10.0)

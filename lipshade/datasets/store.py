@@ -16,26 +16,12 @@ from ..errors import LipshadeError, LipsHiddenError, NoFaceError, PhotoError, im
 from ..face.face import Face
 from ..files import PathLike, as_path, atomic_write, read_bytes, remove_drafts
 from ..photos.read import decode_photo
-from ..photos.write import SUFFIXES
 from ..workers import open_workers
 
 FORMAT_VERSION = 1
 Record = dict[str, Any]
 """Arrays become picture files, and everything else JSON."""
 Make = Callable[[int, Face], Iterable[Record]]
-
-
-def files_in(folder: PathLike, suffixes: Iterable[str] = SUFFIXES) -> list[Path]:
-    """Sorted, from subfolders too, without hidden files."""
-    root, wanted = as_path(folder), tuple(suffixes)
-    found = [
-        p
-        for p in sorted(root.rglob("*"), key=lambda path: path.parts)
-        if p.suffix.lower() in wanted and not p.name.startswith(".") and p.is_file()
-    ]
-    if not found:
-        raise LipshadeError(f"{str(root)!r} is no folder, or holds no {', '.join(wanted)} files")
-    return found
 
 
 def fingerprint(files: Iterable[Path]) -> str:

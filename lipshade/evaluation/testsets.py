@@ -10,13 +10,14 @@ from typing import NamedTuple
 from ..arrays import Array, to_unit
 from ..catalog import product_of
 from ..datasets.sampler import sample_lipsticks
-from ..datasets.store import Dataset, files_in
+from ..datasets.store import Dataset
 from ..errors import LipshadeError
 from ..face.face import Face
 from ..files import PathLike
 from ..fitting.inverse import fit
 from ..fitting.removal import without_lipstick
 from ..lipstick import COLORS, SCALARS, Lipstick
+from ..photos.folders import files_in
 from ..photos.photo import Photo
 from ..photos.read import read_photo
 from ..tables import read_table

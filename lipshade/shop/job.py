@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 from tqdm import tqdm
 
 from ..catalog import COLOR_HEADERS, finish_words, product_of
-from ..datasets.store import files_in
 from ..errors import LipshadeError, whole_number
 from ..face.networks import weights_digest
 from ..files import PathLike, as_path, read_bytes, remove_drafts
+from ..photos.folders import files_in
 from ..photos.write import format_of
 from ..rendering import checked_method
 from ..tables import read_table

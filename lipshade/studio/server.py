@@ -16,13 +16,13 @@ from werkzeug.serving import BaseWSGIServer, make_server
 
 from ..arrays import Array
 from ..catalog import COLOR_HEADERS, product_of
-from ..cli.demo import portrait
 from ..errors import LipshadeError
 from ..face import search
 from ..face.face import Face
 from ..files import read_bytes
 from ..fitting.inverse import fit_photo
 from ..lipstick import FINISHES, Lipstick
+from ..photos.folders import portrait
 from ..photos.photo import Photo
 from ..photos.read import decode_photo
 from ..photos.write import encode_picture

@@ -4,8 +4,8 @@ import difflib
 from pathlib import Path
 from typing import NamedTuple
 
-from ..datasets.store import files_in
 from ..errors import LipshadeError, unknown_name
+from ..photos.folders import files_in
 from ..tables import read_table
 
 _YES_NO = {"": False, "0": False, "no": False, "false": False, "1": True, "yes": True, "true": True}

@@ -11,8 +11,8 @@ from lipshade_scenes.prefiltered import PrefilteredSky
 from lipshade_scenes.rigs import random_envmap
 
 from ..arrays import Array
-from ..datasets.store import files_in
 from ..light import read_envmap
+from ..photos.folders import files_in
 
 _ROOMS = 120
 
