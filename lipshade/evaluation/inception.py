@@ -57,4 +57,5 @@ class Inception:
         """From an sRGB picture and a mask of its lips, both `SIDE` square."""
         whole, masked = self.activations(picture), self.activations(picture * (mask > 0.5)[..., None])
         pooled = whole.mean((1, 2)), masked.mean((1, 2)), pooled_over(whole, self.selected(masked))
-        return Pooled(*(values.cpu().numpy() for values in pooled))
+        # Copied out of torch's memory, whose small aligned blocks would keep the large ones around them from reuse.
+        return Pooled(*np.array([values.cpu().numpy() for values in pooled]))

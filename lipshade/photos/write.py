@@ -32,7 +32,7 @@ def format_of(path: Path) -> str:
     return name
 
 
-def write_picture(pixels: Array, path: Path, icc: bytes | None, quality: int) -> None:
+def write_picture(pixels: Array | Image.Image, path: Path, icc: bytes | None, quality: int) -> None:
     """PNG and TIFF keep 16 bits. Floats are written as 8."""
     name = format_of(path)
     quality = whole_number("quality", quality, 1, 100)
@@ -40,14 +40,17 @@ def write_picture(pixels: Array, path: Path, icc: bytes | None, quality: int) ->
         encode_picture(pixels, file, name, icc, quality)
 
 
-def encode_picture(pixels: Array, file: BinaryIO, name: str, icc: bytes | None, quality: int) -> None:
+def encode_picture(pixels: Array | Image.Image, file: BinaryIO, name: str, icc: bytes | None, quality: int) -> None:
     """`name` is Pillow's for the format."""
-    if pixels.dtype == np.uint16 and name in ("PNG", "TIFF"):
+    if isinstance(pixels, Image.Image):
+        picture = pixels
+    elif pixels.dtype == np.uint16 and name in ("PNG", "TIFF"):
         _write_deep(pixels, file, name, icc)
         return
-    if pixels.dtype != np.uint8:
-        pixels = cv2.convertScaleAbs(pixels, alpha=1 / 257) if pixels.dtype == np.uint16 else from_unit(pixels)
-    picture = Image.fromarray(pixels)
+    elif pixels.dtype == np.uint16:
+        picture = Image.fromarray(cv2.convertScaleAbs(pixels, alpha=1 / 257))
+    else:
+        picture = Image.fromarray(pixels if pixels.dtype == np.uint8 else from_unit(pixels))
     if name == "JPEG" and picture.mode == "RGBA":
         picture, layer = Image.new("RGB", picture.size, "white"), picture
         picture.paste(layer, mask=layer)

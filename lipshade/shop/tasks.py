@@ -1,8 +1,14 @@
 """What a worker does: analyse one photo, or write a batch of pictures."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+from PIL import Image
+
+from ..arrays import Array
 from ..errors import LipshadeError
 from ..face import search
 from ..face.correction import network_output
@@ -41,15 +47,27 @@ def write_pictures(face: Face | str, batch: Batch, folder: Path, look: Look) -> 
     """Returns why it could not, if the photo is at fault."""
     if isinstance(face, str):
         return face
-    canvas, step = None if look.crop else face.photo.pixels.copy(), max(1, (1 << 21) // face.program.size)
-    names = list(batch)
+    names, step = list(batch), max(1, (1 << 21) // face.program.size)
+    finished = partial(shrunk, longest=look.size) if look.crop else _pasting(face)
     for part in (names[start : start + step] for start in range(0, len(names), step)):
         for name, mouth in zip(part, render(face, [batch[name] for name in part], method=look.method, crop=True)):
-            if canvas is not None:
-                canvas[face.box.slices] = mouth
-            picture = shrunk(mouth, look.size) if canvas is None else canvas
-            write_picture(picture, folder / name, face.photo.space.icc, look.quality)
+            write_picture(finished(mouth), folder / name, face.photo.space.icc, look.quality)
     return None
+
+
+def _pasting(face: Face) -> Callable[[Array], Array | Image.Image]:
+    """Puts each mouth into one copy of the photo. That is Pillow's where it can be, to spare a conversion each time."""
+    pixels = face.photo.pixels
+    canvas = Image.fromarray(pixels).copy() if pixels.dtype == np.uint8 else pixels.copy()
+
+    def paste(mouth: Array) -> Array | Image.Image:
+        if isinstance(canvas, Image.Image):
+            canvas.paste(Image.fromarray(mouth), face.box)
+        else:
+            canvas[face.box.slices] = mouth
+        return canvas
+
+    return paste
 
 
 def write_swatches(size: int, batch: Batch, folder: Path, look: Look) -> None:
