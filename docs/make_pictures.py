@@ -9,7 +9,7 @@ from PIL import Image
 
 import lipshade
 from lipshade import Face, Lipstick
-from lipshade.cli.demo import portrait
+from lipshade.photos.folders import portrait
 from lipshade.sheets import close_up, labelled_grid
 
 
