@@ -17,7 +17,11 @@ pairs, errors = Dataset(sys.argv[1]), []
 for n, record in enumerate(pairs.records):
     # A sheer shade cannot be told from an opaque one without the bare lips, nor a film's finish from under a coat.
     if record["opacity"] >= 0.7 and not record["coat"]:
-        face = lipshade.Face.from_image(pairs.pictures(n)["worn"])
+        try:
+            face = lipshade.Face.from_image(pairs.pictures(n)["worn"])
+        except lipshade.LipsHiddenError:
+            print(f"refused: {record['color']}")
+            continue
         ours, baseline = (lipshade.fit(face, method=method) for method in ("inverse", "kmeans"))
         wanted, *found = rgb2lab(np.array([unit_rgb(color) for color in (record["color"], ours.color, baseline.color)]))
         errors.append([*(deltaE_ciede2000(lab, wanted) for lab in found), abs(ours.roughness - record["roughness"])])
