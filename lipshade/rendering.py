@@ -11,7 +11,8 @@ from .errors import LipshadeError, SettingError, import_extra, unknown_name
 from .face.face import Box, Face, as_face
 from .light import Light
 from .lipstick import Attrs, Lipstick, as_lipstick
-from .photos.read import Source
+from .photos.photo import Photo
+from .photos.read import Source, checked_pixels
 from .saving import remember_origin
 from .tensors import tensors_in
 from .uniforms import features_of, material_values, scene_values
@@ -43,6 +44,8 @@ def render(
     lipsticks = [as_lipstick(item) for item in _several(attrs)]
     if not lipsticks:
         raise SettingError("the list of lipsticks is empty; give at least one")
+    if isinstance(face, np.ndarray):  # this face does not outlive the call, so it need not own its pixels
+        face = Face.from_photo(Photo(checked_pixels(face).view()))
     faces, method, light = _checked(face, method, light)
     frame = Box.around(item.box for item in faces) if crop else Box(0, 0, *faces[0].photo.size)
     if tensors := tensors_in([*lipsticks, light] if light else lipsticks):
