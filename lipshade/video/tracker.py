@@ -1,5 +1,6 @@
 """One face, followed from frame to frame."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import cv2
@@ -117,6 +118,9 @@ class Tracker:
         except NoFaceError:
             self._track, self._misses = None, self._misses + 1
             return None
+        if thorough and not found.mouth:  # perhaps a print or a poster, beside the person
+            with suppress(LipsHiddenError, NoFaceError):
+                found = search.every_face(photo)[0]
         self._misses, track = 0, self._track
         if track and found.covers(track.landmarks[:, :2].mean(0)):  # the same face, in profile or behind a hand
             track.landmarks, track.head = found.landmarks, reframed_head(photo, found.landmarks, track.head)

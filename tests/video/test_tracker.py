@@ -71,3 +71,11 @@ def test_the_shade_dims_with_the_light_at_once(photo, face):
 def test_a_bad_rate_is_refused(fps):
     with pytest.raises(SettingError, match="fps"):
         Tracker(fps)
+
+
+def test_a_larger_face_with_no_lips_does_not_hide_a_smaller_one(photo, face, smile):
+    left, top, right, bottom = face.box
+    masked = photo.copy()
+    masked[top - 20 : bottom + 40, left - 30 : right + 30] = (70, 130, 90)
+    frame = np.hstack([masked[:400], cv2.resize(smile, (400, 400))])
+    assert Tracker().update(frame).box.left > photo.shape[1]
