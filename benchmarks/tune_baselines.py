@@ -19,7 +19,6 @@ from lipshade.training.sitters import load_sitters, usable_files
 from lipshade.training.sittings import Sitting
 from lipshade.training.skies import Skies
 from lipshade.training.sources import Sources
-from lipshade_kernels.color import decode
 
 index, crops, maps = map(Path, sys.argv[1:])
 rng, skies, cases = np.random.default_rng(0), Skies(maps), []
@@ -28,7 +27,7 @@ for n, sitter in enumerate(load_sitters(usable_files(Sources(read_index(index), 
     lipstick = Lipstick(draw_lipstick(rng).color, ["matte", "cream", "gloss"][n % 3], opacity=1)
     face: Face = sitting.analysed(rng, sitting.bare())
     lips = tuple(axis[::11] for axis in np.nonzero(sitter.core))
-    truth = sitting.worn(decode(classic.shade_of(lipstick)), lipstick.roughness)
+    truth = sitting.worn(lipstick)
     cases.append((face, lipstick, lips, rgb2lab(truth[lips])))
 
 for method in classic.overlay, classic.colour_transfer, classic.ar, classic.lam:

@@ -156,8 +156,8 @@ def radiance(
     if features.shimmer:
         shine = shine + _glints(surface, lamps) * flake_color(shade) * (material.shimmer * film)
     if features.coat:
-        level = surface.normal + surface.crease * 0.45
-        glaze = _shine(surface, None, level, COAT_ROUGHNESS, DIELECTRIC_F0, lamps, ambient)
+        level = ops.normalize(surface.normal + surface.crease * 0.45)
+        glaze = reflection(level, COAT_ROUGHNESS, surface.spread, DIELECTRIC_F0, lamps, ambient)
         # The coat has the film's refractive index, so the film's own dielectric reflection goes where it is coated.
         under = ops.maximum(metallic, material.shimmer * film)
         shine = shine * (1 - material.coat * 0.75 * (1 - under)) + glaze * material.coat

@@ -10,6 +10,7 @@ from lipshade_kernels.records import flatten
 from ..arrays import Array, floats, to_unit
 from ..backend import get_backend
 from ..errors import NoFaceError, SettingError, unknown_name
+from ..face.correction import from_box
 from ..face.face import Face, as_face
 from ..face.matte import SIZE, mouth_affine
 from ..face.topology import LIP_CURVES
@@ -55,8 +56,9 @@ def fit_photo(photo: Photo) -> Lipstick:
 
 def _fit_face(worn: Face, bare: Face | None) -> Lipstick:
     affine, size = mouth_affine(worn.landmarks) * 2, (2 * SIZE[0], 2 * SIZE[1])
-    from_box = np.column_stack([affine[:, :2], transform(np.array(worn.box[:2]), affine)])
-    finish = read_finish(worn.photo.view(affine, size), warp(worn.in_box(worn.surface.matte), from_box, size))
+    finish = read_finish(
+        worn.photo.view(affine, size), warp(worn.in_box(worn.surface.matte), from_box(worn, affine), size)
+    )
 
     base = bare or worn
     chosen = np.flatnonzero(base.surface.matte > 0.95 * base.surface.matte.max())

@@ -17,7 +17,6 @@ from lipshade_scenes.heightfield import Horizons
 
 from ..arrays import Array, floats, from_unit, to_unit
 from ..backend import get_backend
-from ..colors import unit_rgb
 from ..datasets.sampler import draw_lipstick
 from ..datasets.specular import DIRECTIONS, INTENSITIES, ROUGHNESSES
 from ..face.correction import from_box, lips_affine, network_input
@@ -86,13 +85,13 @@ class _Spotlit:
 
 
 def _relit(rng: Generator, sitting: Sitting, shade: Lipstick, *roughnesses: float) -> _Case:
-    linear = color.decode(floats(unit_rgb(shade.color or "")))
-    pictures = [sitting.bare(), *(sitting.worn(linear, roughness) for roughness in roughnesses)]
+    lipsticks = [replace(shade, roughness=float(roughness)) for roughness in roughnesses]
+    pictures = [sitting.bare(), *map(sitting.worn, lipsticks)]
     shrink, seed = rng.uniform(1.2, 3) if rng.random() < 0.2 else 1, rng.integers(1 << 31)
     bare, *truths = (from_unit(degrade(np.random.default_rng(seed), to_unit(x), shrink)) for x in pictures)
     face = sitting.analysed(rng, bare)
     light = replace(face.light, exposure=1, cast=sitting.illuminant)
-    return _Case(face, light, [replace(shade, roughness=float(roughness)) for roughness in roughnesses], truths)
+    return _Case(face, light, lipsticks, truths)
 
 
 def _gamma_altered(rng: Generator, sitter: Sitter, shade: Lipstick) -> _Case:

@@ -7,14 +7,12 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from lipshade_kernels import color
 from lipshade_kernels.program import Program
 from lipshade_kernels.records import Surface, flatten
 from lipshade_scenes.swatch_shapes import SHAPES
 
 from ..arrays import Array, floats, from_unit, to_unit
 from ..backend import get_backend
-from ..colors import unit_rgb
 from ..datasets.pairs import with_finish
 from ..datasets.sampler import draw_lipstick
 from ..datasets.store import Dataset
@@ -70,8 +68,7 @@ class FinishExamples:
         else:
             sitting = Sitting.under_sky(rng, sitter, self.skies)
             for lipstick in (replace(_lipstick(rng), shimmer=0) for _ in range(4)):
-                shade = color.decode(floats(unit_rgb(lipstick.color or "")))
-                yield sitting.worn(shade, lipstick.roughness, lipstick.metallic), sitter.matte, lipstick
+                yield sitting.worn(lipstick), sitter.matte, lipstick
 
     def _swatch(self, number: int) -> _Picture:
         if number not in self._swatches:

@@ -10,10 +10,7 @@ from numpy.random import Generator
 from torch import Tensor
 from torch.nn import functional
 
-from lipshade_kernels import color
-
-from ..arrays import floats, to_unit
-from ..colors import unit_rgb
+from ..arrays import to_unit
 from ..datasets.pairs import with_finish
 from ..datasets.sampler import draw_lipstick
 from ..fitting.removal import without_lipstick
@@ -136,7 +133,7 @@ class RefinerExamples:
                 Lipstick(draw_lipstick(rng).color, roughness=lipstick.roughness, opacity=1),
             )
             light = replace(face.light, exposure=1, cast=sitting.illuminant)
-            truth = sitting.worn(color.decode(floats(unit_rgb(lipstick.color or ""))), lipstick.roughness)
+            truth = sitting.worn(lipstick)
         elif chance < 0.52:
             face, lipstick = (
                 self.wearers.bare[rng.integers(len(self.wearers.bare))].face,

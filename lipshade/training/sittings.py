@@ -14,10 +14,12 @@ from lipshade_kernels.ops import lerp, smoothstep
 from lipshade_scenes.heightfield import Horizons, Lit, unit_vectors
 
 from ..arrays import Array, floats
+from ..colors import unit_rgb
 from ..face.face import Face
 from ..face.filters import blur, blur_within, gradient, quantile
 from ..face.intrinsics import LIT_QUANTILE
 from ..face.topology import skin_colour
+from ..lipstick import Lipstick
 from ..photos.photo import transform
 from ..photos.spaces import SRGB, encode_srgb8
 from .camera import smooth_noise
@@ -69,8 +71,10 @@ class Sitting:
     def bare(self) -> Array:
         return self._develop(self._bare)
 
-    def worn(self, shade: Array, roughness: float, metallic: float = 0.0) -> Array:
-        """In an opaque lipstick of linear colour `shade`."""
+    def worn(self, lipstick: Lipstick) -> Array:
+        """In its colour, roughness and metal, at full opacity."""
+        shade = color.decode(floats(unit_rgb(lipstick.color or "")))
+        roughness, metallic = lipstick.roughness, lipstick.metallic
         diffuse = (self._lit.direct + self._lit.bounced * (0.8 * shade)) * (self._creases[..., None] * shade)
         shine = self._lit.specular(roughness, lerp(DIELECTRIC_F0, shade, metallic) if metallic else DIELECTRIC_F0)
         lips = diffuse * (1 - metallic) + shine * self._open
