@@ -1,4 +1,4 @@
-"""Sets lipshade up in .venv, then runs its tests or one of its commands. Needs only Python 3.10 to 3.12.
+"""Sets lipshade up in .venv, then runs its tests or one of its commands. Needs only Python 3.10 or later.
 
 python bootstrap.py demo
 python bootstrap.py test
@@ -45,8 +45,8 @@ def install(extras):
 
 
 def main(command="--help", *rest):
-    if not (3, 10) <= sys.version_info[:2] <= (3, 12):
-        sys.exit("lipshade needs Python 3.10, 3.11 or 3.12, for which MediaPipe 0.10.14 has wheels")
+    if sys.version_info < (3, 10):  # noqa: UP036
+        sys.exit("lipshade needs Python 3.10 or later")
     try:
         install("[test]" if command == "test" else "")
     except subprocess.CalledProcessError:

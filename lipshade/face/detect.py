@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..photos.photo import Photo, similarity, transform
-from . import mediapipe_models as models
+from . import models
 from .topology import face_roll, upright_bounds
 
 _MARGIN = 1.5  # the landmark model was trained on faces that fill two thirds of its crop

@@ -13,7 +13,7 @@ from .detect import Detection, Window, detect_faces, landmarks_in, landmarks_of,
 from .exposure import Head, read_head
 from .filters import quantile
 from .matte import Mouth, read_mouth, read_profile
-from .mediapipe_models import Reach
+from .models import Reach
 from .relief import head_axes
 from .topology import face_height
 

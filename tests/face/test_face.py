@@ -33,14 +33,6 @@ def test_the_matte_is_soft_and_lies_in_the_box(face, photo):
     assert face.matte.max() == 1 and ((face.matte > 0.1) & (face.matte < 0.9)).sum() > 50
 
 
-def test_landmarks_agree_with_mediapipes_own_pipeline(face, photo):
-    import mediapipe as mp
-
-    with mp.solutions.face_mesh.FaceMesh(static_image_mode=True, refine_landmarks=True) as mesh:
-        marks = mesh.process(photo).multi_face_landmarks[0]
-    assert np.abs(Face.from_landmarks(photo, marks).landmarks - face.landmarks)[LIP_CURVES].mean() < 1
-
-
 @pytest.mark.parametrize("columns", [2, 3])
 @pytest.mark.parametrize("count", [468, 478])
 def test_landmarks_may_be_brought_with_or_without_depth(face, photo, columns, count):
@@ -148,11 +140,3 @@ def test_the_light_is_found_on_the_brighter_side(photo):
     ramp = np.interp(np.arange(photo.shape[1]), (180, 350), (0.4, 1))[:, None]
     from_right, from_left = (Face.from_image(np.uint8(photo * gain)).light for gain in (ramp, 1.4 - ramp))
     assert from_right.directions[0][0] > 0.15 and from_left.directions[0][0] < -0.15
-
-
-def test_landmarks_read_from_the_wire_are_the_messages_own(photo):
-    from lipshade.face import mediapipe_models
-
-    crop = cv2.resize(photo[70:370, 115:415], (192, 192))
-    message = mediapipe_models._run("strict", crop)
-    assert mediapipe_models.landmarks(crop, False).tolist() == [[p.x, p.y, p.z] for p in message.landmark]

@@ -1,17 +1,17 @@
-"""MediaPipe's face detectors and landmark model: quiet, and safe from several threads."""
+"""The models in MediaPipe 0.10.14's wheel."""
 
 import itertools
 import threading
 import warnings
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
 from lipshade_kernels.native import silenced
 
-from ..arrays import Array
+from ...arrays import Array
+from .found import LEAST_SCORE, Found, Reach
 
-Reach = Literal["near", "far"]
 DETECTOR_SIZE = {"near": 128, "far": 192}
 LANDMARK_SIZE = 192
 
@@ -35,18 +35,16 @@ _lock = threading.Lock()  # a graph that two threads enter returns wrong landmar
 _graphs: dict[str, Any] = {}
 
 
-def detect(image: Array, reach: Reach) -> list[tuple[float, Array, Array]]:
-    """Score, box (x, y, width, height) and keypoints (eyes, nose, mouth, ears) of each face, in shares of `image`."""
+def detect(image: Array, reach: Reach) -> list[Found]:
     found = []
     for detection in _run(reach, image) or []:
         box, keypoints = detection.location_data.relative_bounding_box, detection.location_data.relative_keypoints
         corner_and_size = np.array([box.xmin, box.ymin, box.width, box.height])
-        found.append((detection.score[0], corner_and_size, np.array([(p.x, p.y) for p in keypoints])))
+        found.append(Found(detection.score[0], corner_and_size, np.array([(p.x, p.y) for p in keypoints])))
     return found
 
 
 def landmarks(image: Array, lenient: bool) -> Array | None:
-    """478 points in shares of a square face crop. If `lenient`, even where the model doubts that there is a face."""
     result = _run("lenient" if lenient else "strict", image)
     if result is None:
         return None
@@ -73,7 +71,7 @@ def _build(name: str) -> Any:
     from mediapipe.python.solution_base import SolutionBase
 
     if name in DETECTOR_SIZE:
-        solution, constants = mp.solutions.face_detection.FaceDetection(0.3, model_selection=int(name == "far")), {}
+        solution, constants = mp.solutions.face_detection.FaceDetection(LEAST_SCORE, int(name == "far")), {}
     else:
         solution = SolutionBase(
             graph_config=text_format.Parse(_LANDMARK_GRAPH, CalculatorGraphConfig()),
