@@ -45,7 +45,12 @@ def paint(
 
 
 def _stacked(values: list[Any], device: Any) -> Tensor:
-    tensors = [torch.as_tensor(value).to(device, torch.float32) for value in values]
-    if len(sizes := {len(tensor) for tensor in tensors if tensor.ndim} - {1}) > 1:
+    """A row, or a row for each item of a batch. The plain numbers go to the device together."""
+    given = {n: value.to(device, torch.float32) for n, value in enumerate(values) if isinstance(value, Tensor)}
+    row = torch.tensor([0.0 if n in given else float(value) for n, value in enumerate(values)], device=device)
+    if not given:
+        return row
+    if len(sizes := {len(tensor) for tensor in given.values() if tensor.ndim} - {1}) > 1:
         raise SettingError(f"the attributes' batch sizes differ: {sorted(sizes)}; give one size, or single values")
-    return torch.stack(torch.broadcast_tensors(*tensors), -1)
+    tensors = torch.stack(torch.broadcast_tensors(*given.values()), -1)
+    return row.expand(*tensors.shape[:-1], -1).index_copy(-1, torch.tensor(list(given), device=device), tensors)

@@ -51,13 +51,8 @@ class Light:
         for name, shape in zip(self.__dataclass_fields__, [(count, 3), (count, 3), (count,), (3,), (), (3,)]):
             given = getattr(self, name)
             values = _numbers(name, given)
-            laid = (
-                shape
-                if name == "directions"
-                else (count, 1)
-                if name == "colors" and values.shape == (count,)
-                else values.shape
-            )
+            grey_lamps = name == "colors" and values.shape == (count,)
+            laid = shape if name == "directions" else (count, 1) if grey_lamps else values.shape
             try:
                 values = np.broadcast_to(values.reshape(laid), shape)
             except ValueError:
@@ -111,7 +106,7 @@ class Light:
 def _numbers(name: str, value: Any) -> Array:
     try:
         values = np.asarray(value.detach().cpu() if is_tensor(value) else value, float)
-    except (TypeError, ValueError, RuntimeError):
+    except (TypeError, ValueError, RuntimeError, OverflowError):
         raise SettingError(f"the light's {name} must be numbers, or one tensor") from None
     if not np.isfinite(values).all():
         raise SettingError(f"the light's {name} must be finite")

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from helpers import needs, needs_llvm
 
-from lipshade import Light, Lipstick, SettingError, render
+from lipshade import Face, Light, Lipstick, SettingError, render
 from lipshade_kernels import backends
 
 torch = needs("torch", "torch")
@@ -76,6 +76,18 @@ def test_a_batch_is_a_stack_whose_items_do_not_mix(face):
     assert torch.allclose(stack[1], render(face, {"color": colors[1], "opacity": 0.7}, crop=True), atol=1e-5)
     stack[1].sum().backward()
     assert colors.grad[1].abs().min() > 0 and not colors.grad[::2].any()
+
+
+@pytest.mark.parametrize(("backend", "device"), PLACES[1:])
+def test_recorded_gradients_are_torchs_own_for_other_faces_and_batches(face, smile, backend, device, use_backend):
+    for other, count in (face, 2), (Face.from_image(smile), 40), (face, 1), (face, 5):
+        colors, found = torch.rand(count, 3, generator=torch.manual_seed(count)).to(device).requires_grad_(), []
+        for name in backend, "numpy":
+            use_backend(name)
+            picture = render(other, {"color": colors}, crop=True)
+            found.append((picture, *torch.autograd.grad(picture.square().sum(), colors)))
+        assert all(tensor.device == colors.device for tensor in found[0])
+        torch.testing.assert_close(*found, atol=0.02, rtol=0.01)
 
 
 def test_bad_tensors_are_refused(face):

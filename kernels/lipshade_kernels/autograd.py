@@ -1,6 +1,6 @@
 """The shader on torch tensors, with gradients for the materials and the scene."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import torch
 from torch import Tensor
@@ -8,6 +8,9 @@ from torch import Tensor
 from . import ops
 from .program import Program
 from .shader import Features, shade_columns
+
+if TYPE_CHECKING:
+    from .jit import Uploaded
 
 for _op, _torch_op in {
     ops.sqrt: torch.sqrt,
@@ -30,19 +33,26 @@ def shade(program: Program, backend: str, materials: Tensor, scene: Tensor, feat
     """Like calling `program`, on float32 tensors. `backend` must be the one for their device, or "numpy"."""
     if backend == "numpy":
         return shade_eagerly(torch.tensor(program.surface, device=materials.device), materials, scene, features)
-    import drjit as dr
+    from .jit import PACKET
 
-    from . import jit
+    rows = torch.nn.functional.pad(materials, (0, -materials.shape[1] % PACKET))
+    return _Fused.apply(rows, scene.clone(), program.uploaded(backend), features)
 
-    @dr.wrap(source="torch", target="drjit")
-    def fused(rows: Any, values: Any) -> Any:
-        float_type = type(rows.array)
-        surface, size = float_type(program.uploaded(backend).rows), dr.opaque(jit.sibling(rows, "UInt32"), program.size)
-        lanes = dr.arange(type(size), program.size * len(materials))
-        shaded = jit.shade_many(
-            surface, len(program.surface), size, rows.array, values.array, len(scene), lanes, features
-        )
-        dr.eval(shaded)
-        return tuple(type(rows)(channel, (len(materials), program.size)) for channel in shaded)
 
-    return torch.stack(fused(torch.nn.functional.pad(materials, (0, -materials.shape[1] % jit.PACKET)), scene))
+class _Fused(torch.autograd.Function):
+    """One frozen kernel each way, on the tensors' own memory. `dr.wrap` would trace the shader on every call."""
+
+    @staticmethod
+    def forward(context: Any, rows: Tensor, scene: Tensor, surface: "Uploaded", features: Features) -> Tensor:
+        context.save_for_backward(rows, scene)
+        context.surface, context.features = surface, features
+        shaded = surface.shade_rows(rows.detach().flatten(), len(rows), scene.detach(), features)
+        return shaded.torch().view(3, len(rows), -1)
+
+    @staticmethod
+    @torch.autograd.function.once_differentiable
+    def backward(context: Any, weights: Tensor) -> tuple[Tensor, Tensor | None, None, None]:
+        (rows, scene), of_scene = context.saved_tensors, context.needs_input_grad[1]
+        inputs = rows.detach().flatten(), scene.detach(), weights.contiguous().view(3, -1)
+        to_rows, to_scene = context.surface.adjoints(*inputs, context.features, of_scene)
+        return to_rows.torch().view(rows.shape), to_scene.torch() if of_scene else None, None, None

@@ -4,7 +4,7 @@ import importlib
 import sys
 import threading
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import drjit as dr
 import numpy as np
@@ -15,6 +15,16 @@ from .shader import Features, shade_columns
 
 PACKET = 4
 """Rows are padded to a multiple of this, so that a lane reads its row in a few wide loads."""
+_BLOCK = 16384  # lanes that Dr.Jit gives a CPU thread at a time
+
+
+class Layout(NamedTuple):
+    """All that makes one compiled kernel differ from another."""
+
+    surface: int
+    """The number of floats in a pixel's row, and next in the scene."""
+    scene: int
+    features: Features
 
 
 def sibling(array: Any, name: str) -> Any:
@@ -41,9 +51,14 @@ def _scalars(values: Any, count: int) -> list[Any]:
     return scalars
 
 
+def _padded_width(columns: int) -> int:
+    return columns + -columns % PACKET
+
+
 def _row(table: Any, index: Any, columns: int) -> list[Any]:
-    padded = columns + -columns % PACKET
-    return list(dr.gather(sibling(table, "ArrayXf"), table, index, shape=(padded, dr.width(index))))[:columns]
+    return list(dr.gather(sibling(table, "ArrayXf"), table, index, shape=(_padded_width(columns), dr.width(index))))[
+        :columns
+    ]
 
 
 def shade_one(surface: list[Any], values: Any, count: int, features: Features) -> Any:
@@ -53,35 +68,84 @@ def shade_one(surface: list[Any], values: Any, count: int, features: Features) -
 
 
 def shade_many(
-    surface: Any, fields: int, pixels: Any, materials: Any, scene: Any, count: int, lane: Any, features: Features
+    surface: Any,
+    pixels: Any,
+    materials: Any,
+    shades: tuple[Any, Any],
+    scene: Any,
+    lane: Any,
+    result: Any,
+    layout: Layout,
 ) -> Any:
-    """One lane per material and pixel. `surface` (of `fields` floats) and `materials` are padded rows.
+    """Fills `result`, 3 x materials x pixels, from padded rows. `shades` counts the materials, and a pixel's lanes.
 
+    A lane keeps one pixel and loops over its share of the materials, so what they have in common is computed once.
     `lane` numbers the lanes. It is an input because a frozen function takes its launch size from the inputs it reads.
     """
+    group = lane // pixels
+    pixel, groups = lane - group * pixels, shades[1]
+    columns, scalars = _row(surface, pixel, layout.surface), _scalars(scene, layout.scene)
+
+    def step(shade: Any) -> tuple[Any]:
+        shaded = shade_columns(columns, _row(materials, shade, width(Material)), scalars, layout.features)
+        for channel in range(3):
+            place = (channel * shades[0] + shade) * pixels + pixel
+            dr.scatter(result, shaded[channel], place, mode=dr.ReduceMode.Permute)
+        return (shade + groups,)
+
+    dr.while_loop((group,), lambda shade: shade < shades[0], step)
+    return result
+
+
+def adjoints(
+    surface: Any,
+    pixels: Any,
+    materials: Any,
+    scene: Any,
+    lane: Any,
+    weights: Any,
+    sums: Any,
+    layout: Layout,
+    of_scene: bool,
+) -> tuple[Any, Any]:
+    """The gradients of the result's dot product with `weights`. One lane per material and pixel.
+
+    Those of the materials are added to `sums`, since a frozen function would fix the size of an array of its own.
+    """
     shade = lane // pixels
-    columns = _row(surface, lane - shade * pixels, fields), _row(materials, shade, width(Material))
-    return shade_columns(*columns, _scalars(scene, count), features)
+    material = _row(materials, shade, width(Material))
+    dr.enable_grad(material, [scene] * of_scene)
+    columns = _row(surface, lane - shade * pixels, layout.surface)
+    dr.backward_from(ops.dot(shade_columns(columns, material, _scalars(scene, layout.scene), layout.features), weights))
+    for n, value in enumerate(material):
+        dr.scatter_add(sums, dr.grad(value), shade * _padded_width(len(material)) + n, mode=dr.ReduceMode.Local)
+    return sums, dr.grad(scene)
 
 
 freeze: Any = partial(dr.freeze, warn_after=1000, auto_opaque=False)
-_frozen_one, _frozen_many = freeze(shade_one), freeze(shade_many)
+_frozen_one, _frozen_many, _frozen_adjoints = freeze(shade_one), freeze(shade_many), freeze(adjoints)
 _lock = threading.Lock()  # a frozen function records and replays through state of its own
 
 
-def _padded(rows: Floats) -> Floats:
-    return np.pad(rows, ((0, 0), (0, -rows.shape[1] % PACKET))).ravel()
+def padded(rows: Floats) -> Floats:
+    result = np.zeros((len(rows), _padded_width(rows.shape[1])), np.float32)
+    result[:, : rows.shape[1]] = rows
+    return result.ravel()
 
 
 class Uploaded:
-    """A surface in one back end's memory."""
+    """A surface in one back end's memory. Materials and scenes may be NumPy arrays, or tensors on its device."""
 
     def __init__(self, backend: str, surface: Floats) -> None:
-        self.types, self.surface = importlib.import_module(f"drjit.{backend}"), surface
+        self.backend, self.types, self.surface = backend, importlib.import_module(f"drjit.{backend}"), surface
+        self.pixels = surface.shape[1]
 
-    def _array(self, values: Floats) -> Any:
+    def _array(self, values: Any) -> Any:
         # On the CPU Dr.Jit maps an aligned array and copies any other, so `values` must never change afterwards.
         return self.types.Float(values)
+
+    def _number(self, value: int) -> Any:
+        return dr.opaque(self.types.UInt32, value)
 
     @cached_property
     def columns(self) -> list[Any]:
@@ -89,19 +153,50 @@ class Uploaded:
 
     @cached_property
     def rows(self) -> Any:
-        return self._array(_padded(self.surface.T))
+        return self._array(padded(self.surface.T))
 
     def shade(self, materials: Floats, scene: Floats, features: Features) -> Floats:
-        pixels = self.surface.shape[1]
+        if len(materials) > 1:
+            shaded = self.shade_rows(padded(materials), len(materials), scene, features).numpy()
+            return shaded.reshape(3, len(materials), self.pixels)
+        values = np.concatenate([materials[0], scene])
         with _lock:
-            if len(materials) == 1:
-                values = np.concatenate([materials[0], scene])
-                shaded = _frozen_one(self.columns, self._array(values), len(values), features)
-            else:
-                size, lanes = (
-                    dr.opaque(self.types.UInt32, pixels),
-                    dr.arange(self.types.UInt32, pixels * len(materials)),
-                )
-                uniforms = self._array(_padded(materials)), self._array(scene), len(scene)
-                shaded = _frozen_many(self.rows, len(self.surface), size, *uniforms, lanes, features)
-            return np.array([shaded[channel].numpy() for channel in range(3)]).reshape(3, len(materials), pixels)
+            shaded = _frozen_one(self.columns, self._array(values), len(values), features)
+        return np.array([shaded[channel].numpy() for channel in range(3)])[:, None]
+
+    def shade_rows(self, materials: Any, count: int, scene: Any, features: Features) -> Any:
+        """From `count` padded rows to a flat Dr.Jit array of 3 x `count` x pixels."""
+        groups, layout = self._groups(count), Layout(len(self.surface), len(scene), features)
+        shades, lanes = (self._number(count), self._number(groups)), dr.arange(self.types.UInt32, groups * self.pixels)
+        result = dr.empty(self.types.Float, 3 * count * self.pixels)
+        with _lock:
+            return _frozen_many(
+                self.rows,
+                self._number(self.pixels),
+                self._array(materials),
+                shades,
+                self._array(scene),
+                lanes,
+                result,
+                layout,
+            )
+
+    def adjoints(self, materials: Any, scene: Any, weights: Any, features: Features, of_scene: bool) -> tuple[Any, Any]:
+        """`weights` is 3 x (materials times pixels)."""
+        ad, layout = (
+            importlib.import_module(f"drjit.{self.backend}.ad"),
+            Layout(len(self.surface), len(scene), features),
+        )
+        lanes, pixels = dr.arange(ad.UInt32, weights.shape[1]), ad.UInt32(self._number(self.pixels))
+        inputs = ad.Float(materials), ad.Float(scene), lanes, [ad.Float(channel) for channel in weights]
+        with _lock:
+            return _frozen_adjoints(
+                ad.Float(self.rows), pixels, *inputs, dr.opaque(ad.Float, 0, len(materials)), layout, of_scene
+            )
+
+    def _groups(self, count: int) -> int:
+        """How many lanes share each pixel's materials: one each on a GPU, and on a CPU just enough for its threads."""
+        if self.backend == "cuda":
+            return count
+        blocks = min(dr.thread_count(), count * self.pixels // (3 * _BLOCK))
+        return min(max(blocks * _BLOCK // self.pixels, 1), count) if blocks > 1 else 1

@@ -27,11 +27,19 @@ def test_back_ends_agree(name, photo, use_backend):
 
 @pytest.mark.parametrize("name", JITS)
 def test_a_recorded_kernel_serves_other_faces_and_numbers_of_shades(name, face, smile, use_backend):
-    for other, count in [(face, 2), (lipshade.Face.from_image(smile), 3), (face, 14), (face, 28), (face, 7), (face, 1)]:
+    for other, count in [
+        (face, 2),
+        (lipshade.Face.from_image(smile), 3),
+        (face, 14),
+        (face, 28),
+        (face, 120),
+        (face, 7),
+        (face, 1),
+    ]:
         use_backend("numpy")
-        expected = lipshade.render(other, (3 * LOOKS)[:count], crop=True).astype(int)
+        expected = lipshade.render(other, (12 * LOOKS)[:count], crop=True).astype(int)
         use_backend(name)
-        assert np.abs(lipshade.render(other, (3 * LOOKS)[:count], crop=True) - expected).max() <= 1
+        assert np.abs(lipshade.render(other, (12 * LOOKS)[:count], crop=True) - expected).max() <= 1
 
 
 @pytest.mark.parametrize("name", JITS)
