@@ -12,10 +12,12 @@ if TYPE_CHECKING:
     from . import baselines
     from .backend import get_backend, set_backend
     from .catalog import nearest, read_catalog
+    from .distillation.distill import distill
     from .face.face import Face
     from .fitting.inverse import fit
     from .light import Light
     from .lipstick import FINISHES, Lipstick
+    from .looks.painting import apply_look
     from .rendering import render, render_each
     from .saving import save
     from .scene.export import export_mesh
@@ -37,7 +39,9 @@ __all__ = [
     "PointLight",
     "SettingError",
     "Tracker",
+    "apply_look",
     "baselines",
+    "distill",
     "export_mesh",
     "fit",
     "get_backend",
@@ -56,6 +60,8 @@ __all__ = [
 
 # Loaded on first use, so that importing lipshade costs nothing.
 _HOMES = {
+    "apply_look": "looks.painting",
+    "distill": "distillation.distill",
     "fit": "fitting.inverse",
     "nearest": "catalog",
     "read_catalog": "catalog",
@@ -77,17 +83,25 @@ _HOMES = {
     "save": "saving",
     "set_backend": "backend",
 }
+_EXTRAS = {"render_video": "video", "distill": "torch"}
 
 
 def __getattr__(name: str) -> Any:
-    if name == "baselines":
-        return importlib.import_module(".baselines", __name__)
+    if name in ("baselines", "datasets"):
+        return importlib.import_module(f".{name}", __name__)
+    if name == "evaluation":
+        return errors.import_extra(f"{__name__}.{name}", "eval", name)
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     errors.require_opencv()
-    if name == "render_video":
-        errors.import_extra("av", "video", "video")
-    globals()[name] = value = getattr(importlib.import_module(f".{_HOMES[name]}", __name__), name)
+    home = f"{__name__}.{_HOMES[name]}"
+    try:
+        globals()[name] = value = getattr(importlib.import_module(home), name)
+    except ModuleNotFoundError:
+        if name not in _EXTRAS:
+            raise
+        # Refused when it is called, so that `help` and `import *` work without the extra.
+        return lambda *given, **named: getattr(errors.import_extra(home, _EXTRAS[name], name), name)(*given, **named)
     return value
 
 

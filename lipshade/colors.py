@@ -9,11 +9,14 @@ from PIL import ImageColor
 from .errors import SettingError, unknown_name
 
 _HEX = re.compile(r"#?([0-9a-f]{6}|[0-9a-f]{3})")
+_AS_READ_BACK = re.compile("#[0-9a-f]{6}")
 _FORMS = "give hex such as '#b0172a', a CSS name, or RGB as three integers in 0..255 or three floats in 0..1"
 
 
 def parse_color(value: Any, name: str = "color") -> str:
     """Hex, a CSS name or `rgb()`, or three numbers, as '#rrggbb'."""
+    if isinstance(value, str) and _AS_READ_BACK.fullmatch(value):
+        return value
     channels = _from_text(value, name) if isinstance(value, str) else _from_numbers(value, name)
     return "#" + bytes(channels).hex()
 
@@ -51,4 +54,4 @@ def _from_numbers(value: Any, name: str) -> list[int]:
 
 
 def is_number(value: Any) -> bool:
-    return isinstance(value, numbers.Real) and not isinstance(value, bool)
+    return type(value) is float or (isinstance(value, numbers.Real) and not isinstance(value, bool))

@@ -54,6 +54,11 @@ def remove_drafts(folder: Path) -> None:
         draft.unlink(missing_ok=True)
 
 
+def stamps(files: Iterable[Path]) -> str:
+    """Changes when any of the files does."""
+    return repr([(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in files])
+
+
 def read_bytes(path: Path) -> bytes:
     try:
         return path.read_bytes()

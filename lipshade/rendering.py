@@ -3,26 +3,29 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
 
+import cv2
 import numpy as np
+from numpy.typing import DTypeLike
 
 from .arrays import Array, floats, from_unit
 from .backend import get_backend
 from .errors import LipshadeError, SettingError, import_extra, unknown_name
-from .face.face import Box, Face, as_face
+from .face.face import Box, Face
 from .light import Light
 from .lipstick import Attrs, Lipstick, as_lipstick
+from .looks.painting import paint_shades
 from .photos.photo import Photo
-from .photos.read import Source, checked_pixels
+from .photos.read import Source, checked_pixels, read_photo
 from .saving import remember_origin
 from .tensors import tensors_in
 from .uniforms import features_of, material_values, scene_values
 
-METHODS = ("analytic", "corrected", "refined")
+METHODS = ("analytic", "corrected", "refined", "tiny")
 DEFAULT_METHOD = "corrected"
 # Pixels times shades in one kernel launch: enough to fill a GPU, or few enough to stay in a CPU's cache.
-_LANES = {"cuda": 1 << 22, "llvm": 1 << 16, "numpy": 1 << 16}
+_LANES = {"cuda": 1 << 22, "llvm": 1 << 20, "numpy": 1 << 16}
 
-Faces: TypeAlias = Face | Sequence[Face] | Source
+Faces: TypeAlias = Face | Sequence[Face] | Photo | Source
 
 
 def render(
@@ -37,7 +40,8 @@ def render(
 
     `face` is a `Face`, several from one photo, or anything that `Face.from_image` takes. A list of `attrs` gives a
     stack. With `crop`, only the box around the mouths is returned. `light` replaces the estimate from the photo.
-    `method` is "analytic", "corrected" (the default) or "refined", which needs the torch extra.
+    `method` is "analytic", "corrected" (the default), "refined", which needs the torch extra, or "tiny", which looks
+    for no face, and knows only colour, roughness and opacity.
     If an attribute or the light holds a torch tensor, the result is a float tensor in 0..1, with gradients.
     """
     single = isinstance(attrs, Lipstick | Mapping)
@@ -45,14 +49,17 @@ def render(
     if not lipsticks:
         raise SettingError("the list of lipsticks is empty; give at least one")
     if isinstance(face, np.ndarray):  # this face does not outlive the call, so it need not own its pixels
-        face = Face.from_photo(Photo(checked_pixels(face).view()))
-    faces, method, light = _checked(face, method, light)
-    frame = Box.around(item.box for item in faces) if crop else Box(0, 0, *faces[0].photo.size)
+        face = Photo(checked_pixels(face).view())
+    photo, faces, method, light = _checked(face, method, crop, light)
+    frame = Box.around(item.box for item in faces) if crop else Box(0, 0, *photo.size)
+    if method == "tiny":
+        paint_shades(stack := _copies(photo, frame, len(lipsticks)), frame, photo, faces, lipsticks)
+        return stack[0 if single else ...]
     if tensors := tensors_in([*lipsticks, light] if light else lipsticks):
         from .differentiable import paint
 
-        stack = paint(faces, lipsticks, frame, method, light, tensors[0].device)
-        return stack[0] if single and not lipsticks[0].batched else stack
+        batch = paint(faces, lipsticks, frame, method, light, tensors[0].device)
+        return batch[0] if single and not lipsticks[0].batched else batch
     return _paint(faces, lipsticks, frame, method, light)[0 if single else ...]
 
 
@@ -66,8 +73,8 @@ def render_each(
 ) -> Iterator[Any]:
     """Like `render` for a list, but yields the pictures one by one, so that memory does not grow with the list."""
     items = _several(attrs)
-    faces, method, light = _checked(face, method, light)
-    return (render(faces, as_lipstick(item), method=method, crop=crop, light=light) for item in items)
+    photo, faces, method, light = _checked(face, method, crop, light)
+    return (render(faces or photo, as_lipstick(item), method=method, crop=crop, light=light) for item in items)
 
 
 def _several(attrs: Any) -> Iterable[Attrs]:
@@ -87,29 +94,39 @@ def checked_method(method: str | None) -> str:
     return method
 
 
-def _checked(face: Faces, method: str | None, light: Any) -> tuple[list[Face], str, Light | None]:
+def _checked(face: Faces, method: str | None, crop: bool, light: Any) -> tuple[Photo, list[Face], str, Light | None]:
+    """The tiny method looks for no face, so with it there may be none."""
     method = checked_method(method)
+    if method == "tiny" and light is not None:
+        raise SettingError("the tiny method takes no light; leave it out, or use the default method")
     if light is not None and not isinstance(light, Light):
         light = Light.from_dict(light)
+    if isinstance(face, Face):
+        return face.photo, [face], method, light
     if not isinstance(face, list | tuple):
-        return [as_face(face)], method, light  # type: ignore[arg-type]
+        if method == "tiny" and crop:
+            raise SettingError("the tiny method finds no face to crop to; give it a Face, or leave crop out")
+        photo = face if isinstance(face, Photo) else read_photo(face)  # type: ignore[arg-type]
+        return photo, [] if method == "tiny" else [Face.from_photo(photo)], method, light
     if not face or not all(isinstance(item, Face) for item in face):
         raise SettingError("a list of faces must hold one or more Faces of one photo, as Face.all gives")
     photo = face[0].photo
     if not all(item.photo is photo or np.array_equal(item.photo.pixels, photo.pixels) for item in face):
         raise SettingError("these faces come from different photos; render each photo by itself")
-    return list(face), method, light
+    return photo, list(face), method, light
 
 
 def _paint(faces: list[Face], lipsticks: list[Lipstick], frame: Box, method: str, light: Light | None) -> Array:
     photo, backend = faces[0].photo, get_backend()
-    stack = _copies(photo.pixels[frame.slices], len(lipsticks))
-    channels = stack.reshape(len(stack), -1, stack.shape[-1])
+    stack = _copies(photo, frame, len(lipsticks))
     worn = [n for n, lipstick in enumerate(lipsticks) if lipstick.opacity]
     for face in faces:
         program = face.program if method == "analytic" else face.corrected
         scene = floats(scene_values(light, photo.space, face.light)) if light else face.scene
-        places, step = face.places_in(frame), max(1, _LANES[backend] // face.program.size)
+        mouths, step = (
+            stack[(slice(None), *face.box.within(frame).slices)],
+            max(1, _LANES[backend] // face.program.size),
+        )
         for start in range(0, len(worn), step):
             batch = [lipsticks[n] for n in worn[start : start + step]]
             materials = np.array([material_values(lipstick) for lipstick in batch], np.float32)
@@ -118,14 +135,21 @@ def _paint(faces: list[Face], lipsticks: list[Lipstick], frame: Box, method: str
                 from .learned.refiner import refine_array
 
                 shaded = refine_array(face, shaded, [lipstick.opacity for lipstick in batch])
-            for channel, values in enumerate(from_unit(shaded, stack.dtype)):
-                for n, row in zip(worn[start : start + step], values):
-                    channels[n, :, channel][places] = row
-    remember_origin(stack, photo)
+            for n, values in zip(worn[start : start + step], _interleaved(shaded, stack.dtype)):
+                mouths[n][face.values_mask] = values
     return stack
 
 
-def _copies(pixels: Array, count: int) -> Array:
+def _interleaved(planes: Array, dtype: DTypeLike) -> Array:
+    """From 3 x shades x pixels in 0..1, to a row of pixel values for each shade."""
+    rounded = [
+        cv2.convertScaleAbs(plane, alpha=255) if dtype == np.uint8 else from_unit(plane, dtype) for plane in planes
+    ]
+    return cv2.merge(rounded).reshape(planes.shape[1], -1)
+
+
+def _copies(photo: Photo, frame: Box, count: int) -> Array:
+    pixels = photo.pixels[frame.slices]
     size = count * pixels.nbytes
     if count > 1 and size > 1 << 28:
         import psutil
@@ -136,4 +160,5 @@ def _copies(pixels: Array, count: int) -> Array:
             )
     stack = np.empty((count, *pixels.shape), pixels.dtype)
     stack[:] = pixels
+    remember_origin(stack, photo)
     return stack

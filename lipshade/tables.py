@@ -91,7 +91,9 @@ def _sheets(data: bytes, name: str) -> Iterator[_Grid]:
                 sheet.reset_dimensions()  # some programs state them wrongly
                 rows = enumerate(sheet.iter_rows(values_only=True), 1)
                 yield iter([(f"row {n} of sheet {sheet.title!r}", list(map(_text, row))) for n, row in rows])
-    except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError, OSError, TypeError) as error:
+    except LipshadeError:
+        raise
+    except Exception as error:  # zipfile, zlib and openpyxl raise a dozen kinds between them
         raise LipshadeError(f"{name!r} is damaged, locked or no XLSX file; save it again") from error
 
 

@@ -63,8 +63,10 @@ def browser(tmp_path):
     if not (driver := shutil.which("chromedriver")):
         pytest.skip("needs Chromium and chromedriver")
     options = webdriver.ChromeOptions()
-    for flag in "headless", "no-sandbox", "disable-background-networking", "disable-dev-shm-usage", "no-proxy-server":
+    for flag in "headless", "disable-background-networking", "disable-dev-shm-usage", "no-proxy-server":
         options.add_argument(f"--{flag}")
+    if hasattr(os, "geteuid") and os.geteuid() == 0:  # Chromium does not start as root with its sandbox
+        options.add_argument("--no-sandbox")
     options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
     options.add_argument("--use-fake-device-for-media-stream")
     options.add_argument("--use-fake-ui-for-media-stream")

@@ -1,10 +1,14 @@
 """Measures and pictures that several test modules use."""
 
+import contextlib
+import functools
+import http.server
 import io
 import os
 import struct
 import subprocess
 import sys
+import threading
 
 import cv2
 import numpy as np
@@ -96,3 +100,33 @@ def needs_pretrained(*names):
             pretrained(name, "nothing")
     except LipshadeError as error:
         pytest.skip(str(error))
+
+
+@contextlib.contextmanager
+def serving(folder):
+    """The address of a loopback server of that folder."""
+    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=folder)
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()
+
+
+class Page:
+    def __init__(self, browser, address):
+        self.browser = browser
+        browser.get(address)
+
+    def __getitem__(self, name):
+        return self.browser.find_element("id", name)
+
+    def until(self, condition):
+        from selenium.webdriver.support.wait import WebDriverWait
+
+        return WebDriverWait(self.browser, 30, 0.05).until(lambda _: condition())
+
+    def set(self, name, value):
+        script = "[x, x.value] = arguments; for (n of ['input', 'change']) x.dispatchEvent(new Event(n, {bubbles: 1}))"
+        self.browser.execute_script(script, self[name], value)

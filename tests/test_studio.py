@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 import numpy as np
 import pytest
-from helpers import BLUE, delta_e, lip_colour, needs
+from helpers import BLUE, Page, delta_e, lip_colour, needs
 from PIL import Image
 
 import lipshade
@@ -23,23 +23,10 @@ def address():
     server.shutdown()
 
 
-class Page:
+class Studio(Page):
     def __init__(self, browser, address):
-        self.browser = browser
-        browser.get(address)
+        super().__init__(browser, address)
         self.until(lambda: self["opacity"].get_property("value") == "0.8")
-
-    def __getitem__(self, name):
-        return self.browser.find_element("id", name)
-
-    def until(self, condition):
-        from selenium.webdriver.support.wait import WebDriverWait
-
-        return WebDriverWait(self.browser, 30, 0.05).until(lambda _: condition())
-
-    def set(self, name, value):
-        script = "[x, x.value] = arguments; ['input', 'change'].forEach(name => x.dispatchEvent(new Event(name)))"
-        self.browser.execute_script(script, self[name], value)
 
     def shows(self, face, picture):
         """Waits until the canvas has that picture's colour on the lower lip."""
@@ -54,7 +41,7 @@ def test_a_visit_from_photo_to_downloads(browser, address, tmp_path, photo, face
     Image.fromarray(photo).save(tmp_path / "me.png")
     lipshade.save(lipshade.render(face, BLUE), tmp_path / "advert.png")
     (tmp_path / "shop.csv").write_text("shade,hex,finish\n<b>Plum,5a1a33,gloss\nBad,#1,\n")
-    page = Page(browser, address)
+    page = Studio(browser, address)
     page["photo"].send_keys(str(tmp_path / "me.png"))
     assert page.shows(face, lipshade.render(face, {"color": "#b0172a"}))
     page.set("finish", "matte")
@@ -85,7 +72,7 @@ def test_errors_are_in_plain_words_and_the_page_fits_a_phone(browser, address):
     browser.execute_cdp_cmd(
         "Emulation.setDeviceMetricsOverride", {"width": 360, "height": 700, "deviceScaleFactor": 1, "mobile": True}
     )
-    page = Page(browser, address)
+    page = Studio(browser, address)
     page["photo"].send_keys(str(Path(__file__)))
     page.until(lambda: "no picture" in page["message"].text)
     page.set("hex", "#12")

@@ -3,7 +3,7 @@
 import os
 from functools import cache
 
-from .native import import_drjit
+from .native import import_drjit, was_interrupt
 
 NAMES = ("cuda", "llvm", "numpy")
 """In order of preference."""
@@ -26,7 +26,9 @@ def problem(name: str) -> str | None:
         return None
     try:
         dr = import_drjit()
-    except (ImportError, RuntimeError) as error:
+    except Exception as error:
+        if was_interrupt(error):
+            raise KeyboardInterrupt from error
         return f"needs Dr.Jit, which does not load ({' '.join(str(error).split())})"
     # Making an array on a missing back end kills the process, so ask first.
     return None if dr.has_backend(getattr(dr.JitBackend, name.upper())) else _REMEDIES[name]

@@ -27,6 +27,13 @@ def silenced() -> Iterator[None]:
         yield
 
 
+def was_interrupt(error: BaseException | None) -> bool:
+    """Ctrl-C while a native module loads comes out as some other error, with the real one behind it."""
+    while error is not None and not isinstance(error, KeyboardInterrupt):
+        error = error.__cause__ or error.__context__
+    return error is not None
+
+
 def import_drjit() -> ModuleType:
     """Dr.Jit aborts on import unless it can make ~/.drjit, so without a usable home it is lent a temporary one."""
     with silenced(), ExitStack() as stack:
@@ -41,5 +48,6 @@ def import_drjit() -> ModuleType:
 def _has_cache() -> bool:
     with suppress(KeyError, OSError):
         (cache := Path(os.environ["HOME"] + "/.drjit")).mkdir(0o700, exist_ok=True)
-        return os.access(cache, os.W_OK)
+        # On a full disk it would leave cut files there, and warn of them on every later run.
+        return os.access(cache, os.W_OK) and shutil.disk_usage(cache).free > 20_000_000
     return False

@@ -1,13 +1,18 @@
 """The `lipshade` command. Each subcommand imports what it needs only when it runs, so that --help is instant."""
 
 import argparse
+import errno
+import importlib
 import sys
 import warnings
 from collections.abc import Sequence
 from typing import NoReturn
 
+from lipshade_kernels.native import was_interrupt
+
 from ..errors import LipshadeError, require_opencv
-from . import catalog, compare, dataset, demo, doctor, fit, mesh, reference, render, studio, study, swatch, train, video
+
+COMMANDS = "render video catalog studio demo swatch fit distill apply mesh reference dataset train compare study doctor"
 
 
 class _Parser(argparse.ArgumentParser):
@@ -15,40 +20,41 @@ class _Parser(argparse.ArgumentParser):
         self.exit(2, f"{self.prog}: {message}; see {self.prog} --help\n")
 
 
-def main(argv: Sequence[str] | None = None) -> int:
+def make_parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="lipshade", description="Put a lipstick on a photo, from its colour, finish and opacity.")
-    commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
-    for module in (
-        render,
-        video,
-        catalog,
-        studio,
-        demo,
-        swatch,
-        fit,
-        mesh,
-        reference,
-        dataset,
-        train,
-        compare,
-        study,
-        doctor,
-    ):
-        command = commands.add_parser(
-            module.__name__.rpartition(".")[2], help=module.__doc__, description=module.__doc__
-        )
+    commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND", dest="command")
+    for name in COMMANDS.split():
+        module = importlib.import_module(f".{name}", __name__)
+        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.add_arguments(command)
         command.set_defaults(module=module)
-    arguments = parser.parse_args(argv)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
     try:
+        arguments = make_parser().parse_args(argv)
         with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", module="PIL")  # such as damaged metadata, which is dropped anyway
-            if arguments.module is not doctor:
+            # Such as damaged metadata, which is dropped anyway, or a workbook's styles.
+            warnings.filterwarnings("ignore", module="PIL|openpyxl")
+            if arguments.command != "doctor":
                 require_opencv()
-            return arguments.module.run(arguments) or 0
-    except LipshadeError as error:
-        print(f"lipshade: {error}", file=sys.stderr)
-        return 1
-    except KeyboardInterrupt:
-        print("lipshade: interrupted", file=sys.stderr)
-        return 130
+            status = arguments.module.run(arguments) or 0
+        print(end="", flush=True)
+        return status
+    except (Exception, KeyboardInterrupt) as error:
+        if was_interrupt(error):
+            return _failed("interrupted", 130)
+        if isinstance(error, OSError) and error.errno in (errno.EPIPE, errno.ENOSPC) and not error.filename:
+            sys.stdout = None  # or Python would fail again on flushing it
+            return 1 if error.errno == errno.EPIPE else _failed(f"cannot write: {error.strerror}")
+        if isinstance(error, LipshadeError | OSError):
+            return _failed(error)
+        if isinstance(error, MemoryError):
+            return _failed("out of memory; use smaller photos, or fewer workers")
+        raise
+
+
+def _failed(cause: object, status: int = 1) -> int:
+    print(f"lipshade: {cause}", file=sys.stderr)
+    return status

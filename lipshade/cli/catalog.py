@@ -32,7 +32,7 @@ def run(arguments: argparse.Namespace) -> int:
     pairs = [pair.rpartition("=") for pair in arguments.finish_map]
     if not all(word and finish for word, _, finish in pairs):
         raise SettingError("--finish-map takes WORD=FINISH, such as powder=matte")
-    settings = {name: value for name, value in vars(arguments).items() if name != "module"}
+    settings = {name: value for name, value in vars(arguments).items() if name not in ("command", "module")}
     settings["finish_map"] = {word: finish for word, _, finish in pairs}
     summary = render_catalog(**settings)
     for problem in summary.problems:

@@ -16,9 +16,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     pairs = kinds.add_parser("pairs", help="path-traced faces, bare and wearing lipstick")
     lipsticks = kinds.add_parser("lipsticks", help="random lipsticks, as one JSON object a line")
     for kind, count in (specular, 80), (pairs, 100), (lipsticks, 10_000):
-        kind.add_argument("-o", "--output", type=Path if kind is lipsticks else str, required=True)
+        kind.add_argument(
+            "-o",
+            "--output",
+            type=Path if kind is lipsticks else str,
+            required=True,
+            help="a file" if kind is lipsticks else "a folder",
+        )
         kind.add_argument("--count", type=int, default=count, help="default: %(default)s")
-        kind.add_argument("--seed", type=int, default=0)
+        kind.add_argument("--seed", type=int, default=0, help="default: 0")
     for kind, size in (specular, 256), (pairs, 512):
         kind.add_argument("photos", help="a folder; this and the output may be fsspec URLs")
         kind.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
@@ -43,6 +49,6 @@ def run(arguments: argparse.Namespace) -> None:
             for lipstick in itertools.islice(draws, whole_number("--count", arguments.count, 1)):
                 file.write(f"{json.dumps(json.loads(lipstick.to_json()))}\n".encode())
         return
-    settings = {name: value for name, value in vars(arguments).items() if name not in ("kind", "module")}
+    settings = {name: value for name, value in vars(arguments).items() if name not in ("command", "kind", "module")}
     made = datasets.make_specular(**settings) if arguments.kind == "specular" else datasets.make_pairs(**settings)
     print(f"{arguments.output} holds {len(made)} records")

@@ -11,7 +11,7 @@ from . import options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("photo", type=Path)
+    parser.add_argument("photo", type=Path, help="a picture file")
     parser.add_argument("-o", "--output", type=Path, help="a JSON file for --lipstick (default: print it)")
     parser.add_argument("--bare", type=Path, help="the same lips without it, so that opacity is found too")
     parser.add_argument("--method", default="inverse", help="inverse (the default), or LipAT's kmeans")

@@ -9,7 +9,7 @@ from . import options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("photo", type=Path)
+    parser.add_argument("photo", type=Path, help="a picture file")
     parser.add_argument("-o", "--output", type=Path, required=True, help=".glb, .obj or .ply")
     options.add_lipstick(parser)
 

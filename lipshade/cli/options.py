@@ -36,7 +36,18 @@ def add_lipstick(parser: argparse.ArgumentParser) -> None:
 
 
 def add_method(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--method", help="analytic, corrected (the default), or refined, which needs the torch extra")
+    parser.add_argument("--method", help="analytic, corrected (the default), tiny, or refined (needs the torch extra)")
+
+
+def add_picture_output(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("-o", "--output", type=Path, required=True, help="JPEG, PNG, WebP, TIFF, AVIF or HEIC")
+    parser.add_argument("--quality", type=int, default=95, help="for lossy formats, 1..100 (default: 95)")
+
+
+def add_run(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--steps", type=int, help="default: the preset's")
+    parser.add_argument("--without", action="append", default=[], metavar="LOSS", help="leave a loss out")
+    parser.add_argument("--seed", type=int, default=0, help="default: 0")
 
 
 def add_light_and_crop(parser: argparse.ArgumentParser) -> None:
@@ -63,6 +74,10 @@ def check_picture_output(arguments: argparse.Namespace) -> None:
 
     protect_inputs(arguments)
     format_of(arguments.output)
+
+
+def names_a_lipstick(arguments: argparse.Namespace) -> bool:
+    return any(getattr(arguments, name) is not None for name in (*COLORS, "finish", *SCALARS, "lipstick", "like"))
 
 
 def lipstick_from(arguments: argparse.Namespace) -> Lipstick:

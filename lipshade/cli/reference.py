@@ -9,8 +9,8 @@ from . import options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("photo", type=Path)
-    parser.add_argument("-o", "--output", type=Path, required=True)
+    parser.add_argument("photo", type=Path, help="a picture file")
+    parser.add_argument("-o", "--output", type=Path, required=True, help="a picture file")
     options.add_lipstick(parser)
     options.add_light_and_crop(parser)
     parser.add_argument("--samples", type=int, default=64, help="per pixel (default: 64)")

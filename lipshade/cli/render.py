@@ -11,13 +11,12 @@ from . import options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("photo", type=Path)
-    parser.add_argument("-o", "--output", type=Path, required=True, help="JPEG, PNG, WebP, TIFF, AVIF or HEIC")
+    parser.add_argument("photo", type=Path, help="a picture file")
+    options.add_picture_output(parser)
     options.add_lipstick(parser)
     parser.add_argument("--faces", default="largest", help="largest (the default), all, or ranks by size such as 1,3")
     options.add_light_and_crop(parser)
     options.add_method(parser)
-    parser.add_argument("--quality", type=int, default=95, help="for lossy formats, 1..100 (default: 95)")
     parser.add_argument("--backend", choices=("auto", *NAMES))
 
 
@@ -27,15 +26,14 @@ def run(arguments: argparse.Namespace) -> None:
         lipshade.set_backend(arguments.backend)
     lipstick, light = options.lipstick_from(arguments), arguments.light and options.read_light(arguments.light)
     # The faces, and with them the photo, are let go before the encoder makes its own copy.
-    result = lipshade.render(
-        _faces(arguments.photo, arguments.faces), lipstick, method=arguments.method, crop=arguments.crop, light=light
-    )
+    result = lipshade.render(_faces(arguments), lipstick, method=arguments.method, crop=arguments.crop, light=light)
     lipshade.save(result, arguments.output, quality=arguments.quality)
 
 
-def _faces(photo: Path, choice: str) -> "list[lipshade.Face]":
+def _faces(arguments: argparse.Namespace) -> "Path | list[lipshade.Face]":
+    photo, choice = arguments.photo, arguments.faces
     if choice == "largest":
-        return [lipshade.Face.from_image(photo)]
+        return [lipshade.Face.from_image(photo)] if arguments.crop else photo
     ranks = [] if choice == "all" else [rank.strip() for rank in choice.split(",")]
     if not all(rank.isdecimal() and int(rank) > 0 for rank in ranks):
         raise SettingError(f"--faces takes largest, all, or ranks such as 1,3; not {choice!r}")

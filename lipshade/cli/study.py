@@ -16,8 +16,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     testing.add_sets_and_methods(make, _METHODS)
     make.add_argument("--questions", type=int, default=60, help="on each page, at most (default: 60)")
     score = actions.add_parser("score", help="each method's share, and Fleiss' kappa")
-    score.add_argument("key", type=Path)
-    score.add_argument("answers", type=Path, nargs="+")
+    score.add_argument("key", type=Path, help="the study's key.json")
+    score.add_argument("answers", type=Path, nargs="+", help="the files that the pages saved")
 
 
 def run(arguments: argparse.Namespace) -> None:

@@ -10,7 +10,7 @@ from . import options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("-o", "--output", type=Path, required=True)
+    parser.add_argument("-o", "--output", type=Path, required=True, help="a picture file")
     options.add_lipstick(parser)
     parser.add_argument("--shape", help="smear (the default), sphere or lips")
     parser.add_argument("--size", type=int, help="in pixels (default: 512, or 200 on a sheet)")

@@ -3,6 +3,7 @@
 import argparse
 import pkgutil
 from collections.abc import Container, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,7 +20,7 @@ def add_sets_and_methods(parser: argparse.ArgumentParser, methods: Sequence[str]
     add("--weak", type=Path, metavar="FOLDER", help="with worn/, and perhaps bare/ of the same people")
     add("--methods", nargs="+", default=methods, metavar="NAME", help=f"default: {', '.join(methods) or 'all'}")
     add("--hybrid", action="append", default=[], metavar="NAME=MODULE:FUNCTION", help="LAM + your makeup transfer")
-    add("--seed", type=int, default=0)
+    add("--seed", type=int, default=0, help="default: 0")
 
 
 def paired_sets(arguments: argparse.Namespace) -> "list[TestSet]":
@@ -38,9 +39,10 @@ def paired_sets(arguments: argparse.Namespace) -> "list[TestSet]":
 def chosen_methods(arguments: argparse.Namespace) -> "dict[str, Method]":
     from ..baselines import BASELINES, hybrid
     from ..evaluation import default_methods
+    from ..rendering import render
 
     usable = default_methods()
-    known = {**BASELINES, **usable}
+    known = {**BASELINES, **usable, "tiny": partial(render, method="tiny")}
     for name in set(arguments.methods) - set(known):
         raise unknown_name("method", name, known)
     methods = {name: known[name] for name in arguments.methods or usable}

@@ -5,13 +5,18 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..errors import SettingError, import_extra, unknown_name, whole_number
+from . import options
 
 _SPMT = ("spmt", "swatch-spmt", "att-spmt")
-NETWORKS = ("matte", "exposure", "finish", "corrector", "refiner", *_SPMT)
+_MODULES = {
+    **{name: f"training.{name}" for name in ("matte", "exposure", "finish", "corrector", "refiner")},
+    "tiny": "distillation.any_shade",
+    **dict.fromkeys(_SPMT, "training.spmt"),
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("network", choices=NETWORKS)
+    parser.add_argument("network", choices=_MODULES)
     parser.add_argument("photos", type=Path, help="a folder, or a CSV file that lists them")
     parser.add_argument(
         "-o", "--output", type=Path, required=True, help="a folder; a rerun goes on from its checkpoint"
@@ -21,10 +26,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--pairs", type=Path, help="a dataset from `lipshade dataset pairs --crop`")
     parser.add_argument("--envmaps", type=Path, help="a folder of .hdr environment maps")
     parser.add_argument("--encoder", choices=("vgg16", "vgg19"), help="default: the preset's")
-    parser.add_argument("--steps", type=int, help="default: the preset's")
     parser.add_argument("--batch", type=int, help="over all processes; default: the preset's")
-    parser.add_argument("--without", action="append", default=[], metavar="LOSS", help="leave a loss out")
-    parser.add_argument("--seed", type=int, default=0)
+    options.add_run(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -39,8 +42,8 @@ def run(arguments: argparse.Namespace) -> None:
         files = {entry.file.resolve() for entry in wearers}  # they may be among the photos too
         entries = [entry for entry in entries if entry.file.resolve() not in files] + wearers
     loop, sources, network = (
-        import_extra(f"lipshade.training.{module}", "torch", "training")
-        for module in ("loop", "sources", "spmt" if name in _SPMT else name)
+        import_extra(f"lipshade.{module}", "torch", "training")
+        for module in ("training.loop", "training.sources", _MODULES[name])
     )
     if arguments.preset not in network.RECIPES:
         raise unknown_name(f"preset for {name}", arguments.preset, network.RECIPES)
@@ -50,7 +53,7 @@ def run(arguments: argparse.Namespace) -> None:
     task = network.task(
         sources.Sources(entries, arguments.output, arguments.pairs, arguments.envmaps),
         network.RECIPES[arguments.preset]._replace(**changes),
-        *[name] * (name in _SPMT),
+        **{"name": name} if name in _SPMT else {"without": arguments.without} if name == "tiny" else {},
     )
     if path := loop.train(replace(task, without=tuple(arguments.without)), arguments.output, arguments.seed):
         print(f"wrote {path}")

@@ -9,7 +9,7 @@ from . import options
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     source = parser.add_mutually_exclusive_group(required=True)
-    source.add_argument("video", type=Path, nargs="?")
+    source.add_argument("video", type=Path, nargs="?", help="a video file")
     source.add_argument("--camera", type=int, nargs="?", const=0, metavar="N", help="show it live in a window")
     parser.add_argument("-o", "--output", type=Path, help="MP4, MOV, MKV or WebM")
     options.add_lipstick(parser)

@@ -124,7 +124,7 @@ def _light(rng: Generator, files: list[Path]) -> tuple[Array, Record]:
 
 
 def _mask(face: Face, box: Box, mesh: Mesh, view: View) -> Array:
-    covered, uv = rasterize(mesh, mesh.uv, view)
+    covered, uv = rasterize(mesh.vertices, mesh.faces, mesh.uv, view)
     texels = np.full((view.size[0] * view.size[1], 2), -9, np.float32)
     texels[covered] = uv.T * np.subtract(box[2:], box[:2]) - 0.5
     matte = np.ascontiguousarray(face.matte[box.slices])

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -24,12 +25,20 @@ def catalog_points(products: Sequence[Product], rng: np.random.Generator) -> Arr
     return np.column_stack([[unit_rgb(product.lipstick.color or "#000000") for product in products], roughness])
 
 
+def _density(points: Array) -> tuple[Array, Array]:
+    """The points, and a bandwidth by Scott's rule. SciPy's KDE refuses a catalogue whose finishes are all alike."""
+    return points, np.cov(points.T, ddof=0) * len(points) ** (-2 / (4 + 4))
+
+
+@cache
+def _market() -> tuple[Array, Array]:
+    return _density(np.load(MARKET))
+
+
 def sample_lipsticks(catalog: PathLike | Sequence[Product] | None = None, seed: int = 0) -> Iterator[Lipstick]:
     """Endless. Even draws come from a Gaussian KDE of the catalogue, and odd ones are uniform, as opacity is."""
     rng = np.random.default_rng(whole_number("seed", seed, 0))
-    points = np.load(MARKET) if catalog is None else catalog_points(as_products(catalog), rng)
-    # Scott's rule. Drawn here, since SciPy's KDE refuses a catalogue whose finishes are all alike.
-    bandwidth = np.cov(points.T, ddof=0) * len(points) ** (-2 / (4 + 4))
+    points, bandwidth = _market() if catalog is None else _density(catalog_points(as_products(catalog), rng))
 
     def draw(number: int) -> Lipstick:
         values = rng.random(4) if number % 2 else rng.multivariate_normal(rng.choice(points), bandwidth)

@@ -39,7 +39,7 @@ def framed(face: Face, size: int) -> tuple[Mesh, View]:
 
 def kernel_maps(mesh: Mesh, view: View) -> list[Array]:
     """An H x W map for each direction and, within it, each roughness, at intensity 1."""
-    pixels, normals = rasterize(mesh, mesh.normals, view)
+    pixels, normals = rasterize(mesh.vertices, mesh.faces, mesh.normals, view)
     # Shading the background too, as facing away, costs less than scattering 25 results.
     everywhere = np.full((3, view.size[0] * view.size[1]), [[0], [0], [-1]], np.float32)
     everywhere[:, pixels] = normals

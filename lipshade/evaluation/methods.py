@@ -12,12 +12,13 @@ from ..face.face import Face
 from ..face.networks import weights_path
 from ..files import PathLike
 from ..lipstick import Lipstick
+from ..photos.folders import named_photos
 from ..photos.photo import Photo
 from ..photos.read import checked_pixels, read_photo
 from ..rendering import METHODS, render
 from ..saving import save
 from ..tables import write_table
-from .testsets import TestSet, named_photos
+from .testsets import TestSet
 from .trials import trials
 
 
@@ -36,7 +37,7 @@ def default_methods() -> dict[str, Method]:
     """The baselines whose weights are at hand, then lipshade's own."""
     missing = [label for label, name in TRAINED.items() if not weights_path(f"{name}.safetensors").exists()]
     baselines = {name: method for name, method in BASELINES.items() if name not in missing}
-    return {**baselines, **{name: partial(render, method=name) for name in METHODS}}
+    return {**baselines, **{name: partial(render, method=name) for name in METHODS if name != "tiny"}}
 
 
 def folder_of_results(folder: PathLike) -> Results:

@@ -1,6 +1,6 @@
 """Test sets from a user's folders, as in LipAT's supplement, section 4.2. Pictures are read one at a time."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
@@ -17,7 +17,7 @@ from ..files import PathLike
 from ..fitting.inverse import fit
 from ..fitting.removal import without_lipstick
 from ..lipstick import COLORS, SCALARS, Lipstick
-from ..photos.folders import files_in
+from ..photos.folders import files_in, matched_photos, named_photos
 from ..photos.photo import Photo
 from ..photos.read import read_photo
 from ..tables import read_table
@@ -58,15 +58,6 @@ class TestSet:
         return replace(self, cases=[case._replace(group=groups.get(case.person, case.group)) for case in self.cases])
 
 
-def named_photos(folder: Path) -> dict[str, Path]:
-    """By their path within `folder`, without the suffix."""
-    photos: dict[str, Path] = {}
-    for file in files_in(folder):
-        if (other := photos.setdefault(file.relative_to(folder).with_suffix("").as_posix(), file)) != file:
-            raise LipshadeError(f"{str(other)!r} and {file.name!r} differ only in their suffix; remove one")
-    return photos
-
-
 def _case(name: str, load: Callable[[], Trial]) -> Case:
     group, _, person = name.rpartition("/")
     return Case(name, person, group, load)
@@ -99,7 +90,7 @@ def paired_set(folder: PathLike) -> TestSet:
         return Trial(face := Face.from_image(bare), lipstick, _aligned(face, read_photo(worn)))
 
     cases = []
-    for name, (bare, worn) in _matched(folder).items():
+    for name, (bare, worn) in matched_photos(folder / "bare", folder / "worn").items():
         if not (lipstick := lipsticks.get(name + worn.suffix) or lipsticks.get(name)):
             raise LipshadeError(f"{str(folder / 'lipsticks.csv')!r} has no row for the file {name + worn.suffix!r}")
         cases.append(_case(name, partial(load, bare, worn, lipstick)))
@@ -137,16 +128,10 @@ def weakly_paired_set(folder: PathLike) -> TestSet:
         return Trial(Face.from_photo(without_lipstick(wearer)), fit(wearer), wearer.photo)
 
     if Path(folder, "bare").is_dir():
-        return TestSet("weak", [_case(name, partial(supplied, *pair)) for name, pair in _matched(Path(folder)).items()])
+        pairs = matched_photos(Path(folder, "bare"), Path(folder, "worn"))
+        return TestSet("weak", [_case(name, partial(supplied, *pair)) for name, pair in pairs.items()])
     worn = named_photos(Path(folder, "worn"))
     return TestSet("weak", [_case(name, partial(taken_off, file)) for name, file in worn.items()], rendered=True)
-
-
-def _matched(folder: Path) -> Mapping[str, tuple[Path, Path]]:
-    bare, worn = named_photos(folder / "bare"), named_photos(folder / "worn")
-    if alone := sorted(bare.keys() ^ worn.keys()):
-        raise LipshadeError(f"{alone[0]!r} is in only one of bare and worn in {str(folder)!r}; add it or remove it")
-    return {name: (bare[name], worn[name]) for name in worn}
 
 
 def _aligned(face: Face, truth: Photo) -> Photo:

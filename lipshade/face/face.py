@@ -21,6 +21,7 @@ from .correction import corrected_rows
 from .landmarks import pixel_landmarks
 from .region import mouth_region
 from .surface import Steady, analyse_lips
+from .topology import LIP_CURVES
 
 if TYPE_CHECKING:
     import trimesh
@@ -38,6 +39,10 @@ class Box(NamedTuple):
     def around(cls, boxes: "Iterable[Box]") -> "Box":
         left, top, right, bottom = zip(*boxes)
         return cls(min(left), min(top), max(right), max(bottom))
+
+    def within(self, frame: "Box") -> "Box":
+        """In the coordinates of a picture of `frame`."""
+        return Box(self.left - frame.left, self.top - frame.top, self.right - frame.left, self.bottom - frame.top)
 
     @property
     def slices(self) -> tuple[slice, slice]:
@@ -115,6 +120,12 @@ class Face:
         """Each of `pixels`, split into albedo, shading, highlight, normal and the rest of what the shader reads."""
         return viewed(Surface, self.program.surface)
 
+    def shares_frame_with(self, other: "Face") -> bool:
+        """Whether the two photos line up. Landmarks shift a little under makeup, so a near match counts."""
+        own, others = (face.landmarks[LIP_CURVES.ravel(), :2] for face in (self, other))
+        near = np.abs(own - others).mean() < 0.03 * np.ptp(own, axis=0).max()
+        return self.photo.size == other.photo.size and bool(near)
+
     def lit_shading(self) -> Array:
         """For each of `pixels`, the light that the photo shows it to get: about 1 on the lit part of the lips."""
         ambient = floats(self.light.ambient)[:, None]
@@ -130,6 +141,13 @@ class Face:
         """`pixels` as flat indices into a picture of `frame`."""
         (rows, columns), width = self.pixels, frame.right - frame.left
         return rows * width + columns + ((self.box.top - frame.top) * width + self.box.left - frame.left)
+
+    @cached_property
+    def values_mask(self) -> Array:
+        """Over `box` and the photo's channels: the colours of `pixels`. NumPy writes through a mask in whole runs."""
+        mask = np.zeros(self.photo.pixels[self.box.slices].shape, bool)
+        mask[(*self.pixels, slice(3))] = True
+        return frozen(mask)
 
     @cached_property
     def corrected(self) -> Program:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from lipshade_kernels.native import silenced
 from lipshade_kernels.ops import cross, normalize
 
 from ..arrays import Array
@@ -21,7 +22,8 @@ _ROUNDNESS = 0.14  # how far a lip bulges from the landmarks' surface, as a shar
 @cache
 def triangles() -> Array:
     """852 x 3, anticlockwise from the front, with the eyes and mouth open. MediaPipe lists each one's edges in turn."""
-    from mediapipe.tasks.python.vision.face_landmarker import FaceLandmarksConnections
+    with silenced():  # it imports Matplotlib, which warns of a read-only home
+        from mediapipe.tasks.python.vision.face_landmarker import FaceLandmarksConnections
 
     return np.array([edge.start for edge in FaceLandmarksConnections.FACE_LANDMARKS_TESSELATION]).reshape(-1, 3)
 

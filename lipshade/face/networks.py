@@ -3,7 +3,8 @@
 import hashlib
 import os
 import threading
-from functools import cache
+from collections.abc import Mapping, Sequence
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..errors import LipshadeError
+from ..files import read_bytes
 
 _SHIPPED = Path(__file__).parent.parent / "weights"
 _lock = threading.Lock()  # a network keeps its input and layers' outputs in itself
@@ -29,21 +31,32 @@ def weights_path(name: str) -> Path:
 
 def weights_digest() -> str:
     """Changes whenever a network that renders does."""
-    paths = [weights_path(name) for name in ("matte.onnx", "exposure.onnx", "corrector.onnx", "refiner.safetensors")]
+    names = "matte.onnx", "exposure.onnx", "corrector.onnx", "refiner.safetensors", "tiny.onnx"
+    paths = map(weights_path, names)
     return hashlib.sha256(b"".join(path.read_bytes() for path in paths if path.exists())).hexdigest()
 
 
-@cache
-def _load(path: Path) -> Any:
-    try:
-        return cv2.dnn.readNetFromONNX(np.fromfile(path, np.uint8))
-    except (OSError, cv2.error) as error:
-        raise LipshadeError(f"cannot load the network {str(path)!r}; reinstall it or train it again") from error
+@lru_cache(maxsize=16)
+def _loaded(graph: bytes) -> Any:
+    return cv2.dnn.readNetFromONNX(np.frombuffer(graph, np.uint8))
+
+
+_read_once = cache(read_bytes)
+
+
+def run_graph(graph: bytes, inputs: Mapping[str, Array], outputs: Sequence[str] = ()) -> list[Array]:
+    """Without a batch axis, in or out. A graph with one input and one output needs no names."""
+    with _lock:
+        network = _loaded(graph)
+        for name, values in inputs.items():
+            network.setInput(np.ascontiguousarray(values[None]), name)
+        return [output[0].copy() for output in (network.forward(outputs) if outputs else [network.forward()])]
 
 
 def run(name: str, channels: Array) -> Array:
     """The network's output for one C x H x W input."""
-    with _lock:
-        network = _load(weights_path(f"{name}.onnx"))
-        network.setInput(np.ascontiguousarray(channels[None]))
-        return network.forward()[0].copy()
+    path = weights_path(f"{name}.onnx")
+    try:
+        return run_graph(_read_once(path), {"": channels})[0]
+    except cv2.error as error:
+        raise LipshadeError(f"cannot run the network {str(path)!r}; reinstall it or train it again") from error

@@ -18,6 +18,7 @@ from .relief import head_axes
 from .topology import face_height
 
 _SMALLEST_FACE = 16  # pixels
+_SMALLEST_TILE = 192
 _CONVINCING = 9.5  # a merit; studio portraits score above 12
 _TURNS = (np.pi / 2, -np.pi / 2, np.pi)
 _REACHES: tuple[Reach, ...] = ("near", "far")
@@ -110,9 +111,9 @@ def _turned(photo: Photo) -> Iterator[_Look]:
 
 
 def _tiles(photo: Photo, roll: float, shares: tuple[float, ...] = (0.4, 0.15)) -> Iterator[_Look]:
-    """The far detector sees faces down to about a sixteenth of its window."""
+    """The far detector sees faces down to about a sixteenth of its window. It gains nothing from an enlarged one."""
     for side in (share * max(photo.size) for share in shares):
-        if side > 8 * _SMALLEST_FACE:
+        if side > _SMALLEST_TILE:
             counts = [int(np.ceil(max(length - side, 0) / (0.8 * side))) + 1 for length in photo.size]
             axes = [np.linspace(min(side, length) / 2, length - side / 2, n) for length, n in zip(photo.size, counts)]
             yield from ((Window(np.array(centre), side, roll), "far") for centre in product(*axes))

@@ -69,15 +69,16 @@ def _fit_face(worn: Face, bare: Face | None) -> Lipstick:
     x, y = np.rint(points).astype(int).clip(0, np.subtract(worn.photo.size, 1)).T
     target = to_unit(worn.photo.pixels[y, x, :3]).T
     scene = scene_values(replace(base.light, exposure=worn.light.exposure, cast=worn.light.cast), worn.photo.space)
+    # Analytic, since the corrector has seen only bare lips, and misreads a gloss that is already on them.
     surface = np.ascontiguousarray(base.program.surface[:, chosen])
     return _solve(Program(surface), floats(scene), target, finish, with_opacity=bare is not None)
 
 
 def _alignment(bare: Face, worn: Face) -> Array:
-    """From the bare lips to the worn. Landmarks shift a little under lipstick, so a near match is the same frame."""
-    source, wanted = (face.landmarks[LIP_CURVES.ravel(), :2] for face in (bare, worn))
-    if bare.photo.size == worn.photo.size and np.abs(source - wanted).mean() < 0.03 * np.ptp(source, axis=0).max():
+    """From the bare lips to the worn."""
+    if bare.shares_frame_with(worn):
         return np.eye(2, 3)
+    source, wanted = (face.landmarks[LIP_CURVES.ravel(), :2] for face in (bare, worn))
     return np.linalg.lstsq(np.column_stack([source, np.ones(len(source))]), wanted)[0].T
 
 
@@ -91,7 +92,7 @@ def _solve(program: Program, scene: Array, target: Array, start: Lipstick, with_
         opacity = values[3] if with_opacity else 1.0
         row = floats([flatten(material._replace(color=values[:3], opacity=opacity))])
         # Colour and opacity trade off, so a weak pull to the usual opacity settles what the picture leaves open.
-        return np.append(program(backend, row, scene, features)[:, 0] - target, 0.1 * (opacity - 0.8))
+        return np.append(program(backend, row, scene, features)[:, 0] - target, [0.1 * (opacity - 0.8)])
 
     guess = np.append(np.median(target, axis=1).clip(0.05, 0.95), [0.8] * with_opacity)
     found = least_squares(

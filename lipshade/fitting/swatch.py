@@ -39,9 +39,8 @@ def _swatch_mask(photo: Photo) -> tuple[Array, Array] | None:
         if np.quantile(np.linalg.norm(border - backdrop, axis=1), 0.7) > 3:
             return None
         mask = np.linalg.norm(lab - backdrop, axis=2) > 12
-        mask = (
-            mask if np.hypot(*backdrop[1:]) < 10 else mask | (mask.mean() < 0.2)
-        )  # a chip of colour that fills the picture
+        if np.hypot(*backdrop[1:]) >= 10 and mask.mean() < 0.2:  # a chip of colour that fills the picture
+            mask[:] = True
     core = cv2.erode(np.uint8(mask), None, iterations=2) > 0
     if core.sum() < max(0.02 * core.size, 16):
         return None

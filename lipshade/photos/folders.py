@@ -21,8 +21,27 @@ def files_in(folder: PathLike, suffixes: Iterable[str] = SUFFIXES) -> list[Path]
     return found
 
 
-def portrait() -> Path:
-    """A public-domain portrait that Matplotlib ships."""
-    import matplotlib
+def named_photos(folder: Path) -> dict[str, Path]:
+    """By their path within `folder`, without the suffix."""
+    photos: dict[str, Path] = {}
+    for file in files_in(folder):
+        if (other := photos.setdefault(file.relative_to(as_path(folder)).with_suffix("").as_posix(), file)) != file:
+            raise LipshadeError(f"{str(other)!r} and {file.name!r} differ only in their suffix; remove one")
+    return photos
 
-    return Path(matplotlib.get_data_path(), "sample_data", "grace_hopper.jpg")
+
+def matched_photos(first: Path, second: Path) -> dict[str, tuple[Path, Path]]:
+    """Photos of one name in two folders."""
+    firsts, seconds = named_photos(first), named_photos(second)
+    if alone := sorted(firsts.keys() ^ seconds.keys()):
+        raise LipshadeError(f"{alone[0]!r} is in only one of {str(first)!r} and {second.name!r}; add it or remove it")
+    return {name: (firsts[name], seconds[name]) for name in seconds}
+
+
+def portrait() -> Path:
+    """A public-domain portrait that Matplotlib ships. Importing that is slow, and warns of a read-only home."""
+    from importlib import metadata
+
+    return Path(
+        str(metadata.distribution("matplotlib").locate_file("matplotlib/mpl-data/sample_data/grace_hopper.jpg"))
+    )

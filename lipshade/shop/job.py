@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 from tqdm import tqdm
 
 from ..catalog import COLOR_HEADERS, finish_words, product_of
-from ..errors import LipshadeError, whole_number
+from ..errors import LipshadeError, SettingError, whole_number
 from ..face.networks import weights_digest
 from ..files import PathLike, as_path, read_bytes, remove_drafts
+from ..looks.network import checked_shade
 from ..photos.folders import files_in
 from ..photos.write import format_of
 from ..rendering import checked_method
@@ -68,7 +69,7 @@ def render_catalog(
         for a, b in ((folder, source), (source, folder), (table, folder))
     ):
         raise LipshadeError("the output folder must lie apart from the photos and the catalogue; choose another")
-    shades, problems = _read_shades(table, finish_words(finish, finish_map or {}))
+    shades, problems = _read_shades(table, finish_words(finish, finish_map or {}), look.method)
     files = (
         {source.name: source}
         if source.is_file()
@@ -89,11 +90,14 @@ def render_catalog(
     return Summary(job.written, job.kept, problems)
 
 
-def _read_shades(table: Path, words: Mapping[str, str]) -> tuple[list[Shade], list[str]]:
+def _read_shades(table: Path, words: Mapping[str, str], method: str) -> tuple[list[Shade], list[str]]:
     good, problems = [], []
     for row in read_table(table, COLOR_HEADERS):
         try:
-            good.append((row, product_of(row, words).lipstick))
+            lipstick = product_of(row, words).lipstick
+            good.append((row, checked_shade(lipstick) if method == "tiny" else lipstick))
+        except SettingError as error:
+            problems.append(f"{row.place}: {error}")
         except LipshadeError as error:
             problems.append(str(error))
     if not good:

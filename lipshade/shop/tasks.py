@@ -40,7 +40,7 @@ def analyse(data: bytes, name: str, look: Look) -> Face | str:
         face = Face.from_sighting(photo, found) if look.crop or not look.size else Face.shrunk(photo, found, look.size)
     except LipshadeError as error:
         return str(error)
-    return face if look.method == "analytic" else face.with_changes(network_output(face))
+    return face if look.method in ("analytic", "tiny") else face.with_changes(network_output(face))
 
 
 def write_pictures(face: Face | str, batch: Batch, folder: Path, look: Look) -> str | None:

@@ -7,6 +7,8 @@ from torch import Tensor, nn
 
 from .task import Recipe
 
+_WARM_UP = 100  # steps
+
 
 def optimizers_for(module: nn.Module, recipe: Recipe) -> list[torch.optim.Optimizer]:
     weights = [weight for weight in module.parameters() if weight.requires_grad]
@@ -22,7 +24,7 @@ def optimizers_for(module: nn.Module, recipe: Recipe) -> list[torch.optim.Optimi
 def rate_at(recipe: Recipe, step: int) -> float:
     if recipe.optimizer != "muon":
         return recipe.rate
-    return recipe.rate * min(1, (step + 1) / 100, (1 - step / recipe.steps) / 0.7)
+    return recipe.rate * min(1, (step + 1) / _WARM_UP, (1 - step / recipe.steps) / 0.7)
 
 
 class ConvMuon(torch.optim.Optimizer):

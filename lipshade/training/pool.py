@@ -1,21 +1,28 @@
-"""A fixed set of examples that are slow to make."""
+"""A fixed set of things that are slow to make."""
 
 from collections.abc import Callable
+from typing import Generic, TypeVar
 
 import numpy as np
 from numpy.random import Generator
 
-from .task import Example
+Item = TypeVar("Item")
 
 
-class Pool:
-    """Each of `count` examples has its own seed, and is made when it is first drawn."""
+class Pool(Generic[Item]):
+    """Each of `count` items has its own seed, and is made when it is first drawn."""
 
-    def __init__(self, make: Callable[[Generator], Example], count: int) -> None:
-        self._make = make
-        self._made: list[Example | None] = [None] * count
+    def __init__(self, make: Callable[[Generator], Item], count: int) -> None:
+        self._make, self._count = make, count
+        self._made: dict[int, Item] = {}
 
-    def __call__(self, rng: Generator) -> list[Example]:
-        number = int(rng.integers(len(self._made)))
-        self._made[number] = example = self._made[number] or self._make(np.random.default_rng(number))
-        return [example]
+    def __getitem__(self, number: int) -> Item:
+        if number not in self._made:
+            self._made[number] = self._make(np.random.default_rng(number))
+        return self._made[number]
+
+    def draw(self, rng: Generator) -> Item:
+        return self[int(rng.integers(self._count))]
+
+    def __call__(self, rng: Generator) -> list[Item]:
+        return [self.draw(rng)]

@@ -13,7 +13,7 @@ from ..face.detect import detect_faces, landmarks_of, whole_photo
 from ..face.exposure import head_affine
 from ..face.matte import mouth_affine
 from ..face.topology import lip_curves
-from ..files import atomic_write
+from ..files import atomic_write, stamps
 from ..photos.photo import transform
 from ..photos.read import read_photo
 from .index import Entry
@@ -44,8 +44,7 @@ class Samples:
 
 def load_samples(entries: list[Entry], folder: Path) -> Samples:
     """Crops every photo, or reads the crops back from `folder` if no photo or mask has changed."""
-    files = [path for entry in entries for path in (entry.file, entry.mask) if path]
-    stamp = repr([(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in files])
+    stamp = stamps(path for entry in entries for path in (entry.file, entry.mask) if path)
     cache = folder / f"crops-{hashlib.sha256(stamp.encode()).hexdigest()[:16]}.npz"
     if not cache.exists():
         rows = [row for n, entry in enumerate(tqdm(entries, "crops", disable=None)) if (row := _crops(n, entry))]

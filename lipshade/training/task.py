@@ -64,12 +64,16 @@ class Task:
     """Losses that are logged but not minimised."""
 
 
-def export_onnx(network: nn.Module, example: Tensor, path: Path) -> Path:
+def onnx_graph(network: nn.Module, *examples: Tensor, **names: list[str]) -> bytes:
     graph = io.BytesIO()
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         # The newer exporter writes the source's paths into the file.
-        torch.onnx.export(network.cpu().eval(), (example.cpu(),), graph, dynamo=False, opset_version=17)  # type: ignore[arg-type]
+        torch.onnx.export(network.cpu().eval(), examples, graph, dynamo=False, opset_version=17, **names)  # type: ignore[arg-type]
+    return graph.getvalue()
+
+
+def export_onnx(network: nn.Module, example: Tensor, path: Path) -> Path:
     with atomic_write(path) as file:
-        file.write(graph.getvalue())
+        file.write(onnx_graph(network, example.cpu()))
     return path

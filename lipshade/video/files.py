@@ -34,7 +34,9 @@ class Counts(NamedTuple):
 def render_video(
     source: PathLike, output: PathLike, attrs: Attrs, *, method: str | None = None, crf: int = 18
 ) -> Counts:
-    """Audio is copied. Timestamps, rotation and colour tags are kept, and other metadata is dropped.
+    """Puts a lipstick on every frame of a video file. Needs the video extra.
+
+    Audio is copied. Timestamps, rotation and colour tags are kept, and other metadata is dropped.
 
     `crf` is the encoder's quality: 0 is lossless, and 51 the worst.
     """

@@ -5,15 +5,14 @@ from typing import NamedTuple
 
 import av
 import numpy as np
-from av.video.reformatter import Colorspace, ColorTrc, Interpolation, VideoReformatter
+from av.video.reformatter import Colorspace, ColorTrc, VideoReformatter
 
 from ..arrays import Array
 from ..errors import LipshadeError
 from ..face.face import Box
 
-_EXACT = (
-    Interpolation.BILINEAR | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT | Interpolation.FULL_CHR_H_INP
-)
+# swscale's BILINEAR, ACCURATE_RND, FULL_CHR_H_INT and FULL_CHR_H_INP. PyAV names the last three only from version 18.
+_EXACT = 0x2 | 0x40000 | 0x2000 | 0x4000
 _UNSPECIFIED, _RGB = 2, 0  # values of a frame's `colorspace`
 
 

@@ -18,7 +18,7 @@ _AZIMUTH, _ELEVATION = np.arange(_SECTORS) * (2 * np.pi / _SECTORS), _LOWEST + (
 
 def depth_and_normals(mesh: Mesh, view: View) -> tuple[Array, Array]:
     """In an orthographic view: height towards the camera in pixels, and H x W x 3 normals. Holes are patched."""
-    pixels, values = rasterize(mesh, np.column_stack([mesh.vertices[:, 2], mesh.normals]), view)
+    pixels, values = rasterize(mesh.vertices, mesh.faces, np.column_stack([mesh.vertices[:, 2], mesh.normals]), view)
     fields, seen = np.zeros((view.size[0] * view.size[1], 4), np.float32), np.zeros(view.size[::-1], np.float32)
     fields[pixels], seen.flat[pixels] = values.T, 1
     fields = fields.reshape(*seen.shape, 4)

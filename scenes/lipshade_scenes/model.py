@@ -41,6 +41,7 @@ class View(NamedTuple):
 
 
 class PointLight(NamedTuple):
+    """`color` is the linear RGB that a white surface at the view's centre shows, facing it."""
+
     position: Array
     color: Array
-    """What a white surface at the view's centre shows, facing it."""

@@ -4,7 +4,7 @@ import numpy as np
 
 from lipshade_kernels.ops import Array
 
-from .model import Mesh, View
+from .model import View
 
 
 def project(vertices: Array, view: View) -> Array:
@@ -14,13 +14,13 @@ def project(vertices: Array, view: View) -> Array:
     return np.array([(view.size[0] - 1) / 2 + x * scale, (view.size[1] - 1) / 2 - y * scale, -z], np.float32)
 
 
-def rasterize(mesh: Mesh, attribute: Array, view: View) -> tuple[Array, Array]:
+def rasterize(vertices: Array, faces: Array, attribute: Array, view: View) -> tuple[Array, Array]:
     """The flat indices of the pixels that see a front face, and the vertex `attribute` (N x C) there, as C rows.
 
     Interpolation is linear in the picture, which is exact for an orthographic view.
     """
     width, height = view.size
-    x, y, depth = project(mesh.vertices, view)[:, mesh.faces.T]
+    x, y, depth = project(vertices, view)[:, faces.T]
     area = (x[2] - x[0]) * (y[1] - y[0]) - (x[1] - x[0]) * (y[2] - y[0])
     left, top = np.ceil(x.min(0)).clip(0, width), np.ceil(y.min(0)).clip(0, height)
     columns, rows = np.floor(x.max(0)).clip(-1, width - 1) - left + 1, np.floor(y.max(0)).clip(-1, height - 1) - top + 1
@@ -49,4 +49,4 @@ def rasterize(mesh: Mesh, attribute: Array, view: View) -> tuple[Array, Array]:
     np.minimum.at(nearest, pixel, distance)
     seen = np.flatnonzero(distance == nearest[pixel])
     triangle, b, c = triangle[seen], b[seen], c[seen]
-    return pixel[seen], interpolated(attribute.astype(np.float32)[mesh.faces.T].transpose(0, 2, 1))
+    return pixel[seen], interpolated(attribute.astype(np.float32)[faces.T].transpose(0, 2, 1))

@@ -1,12 +1,10 @@
-import functools
 import hashlib
-import http.server
 import sys
-import threading
 
 import cv2
 import numpy as np
 import pytest
+from helpers import serving
 
 from lipshade import Face, LipshadeError
 from lipshade.face.models import bundled, download
@@ -37,16 +35,13 @@ def test_landmarks_read_from_the_wire_are_the_messages_own(photo):
 def served(tmp_path, monkeypatch):
     """The file on a loopback server that stands in for Google's, with an empty cache."""
     (file := tmp_path / download.NAME).write_bytes(b"a model")
-    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path)
-    with http.server.HTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
-        monkeypatch.setattr(download, "URL", f"http://127.0.0.1:{server.server_port}/{download.NAME}")
+    with serving(tmp_path) as address:
+        monkeypatch.setattr(download, "URL", f"{address}/{download.NAME}")
         monkeypatch.setattr(download, "SHA256", hashlib.sha256(b"a model").hexdigest())
         monkeypatch.setattr("pooch.os_cache", lambda name: tmp_path / "cache")
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.delenv("LIPSHADE_WEIGHTS", raising=False)
         yield file
-        server.shutdown()
 
 
 def test_the_task_file_is_downloaded_once(served):

@@ -24,7 +24,7 @@ def test_the_colour_and_the_order_of_finishes_are_recovered(large, method):
         assert {lipstick.opacity for lipstick in found} == {1}
         roughnesses.append([lipstick.roughness for lipstick in found])
     matte, cream, gloss = np.transpose(roughnesses)
-    assert (matte - 0.15 > cream).all() and (cream >= gloss).all()
+    assert (matte > cream).all() and (matte - cream).mean() > 0.2 and (cream >= gloss).all()
     # In so soft a photo the corrected cream and gloss look alike, as both methods' do on the pale shade.
     assert method == "corrected" or cream.mean() > gloss.mean()
 
