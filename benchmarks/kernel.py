@@ -1,24 +1,43 @@
-"""The shader on Dr.Jit, beside the same formulas in NumPy and torch. Needs the torch extra."""
+"""The shader on Dr.Jit, beside the same formulas in torch, eager and compiled. Needs the torch extra.
+
+With an NVIDIA GPU all three run on it, from tensors on it to a tensor on it. `torch.compile` needs a C++ compiler.
+"""
 
 from functools import partial
 
 import numpy as np
 import torch
 from timing import header, medians, photo, row
+from torch.fx.experimental.proxy_tensor import make_fx
 
 import lipshade
-from lipshade.uniforms import features_of, material_values, scene_values
-from lipshade_kernels.autograd import shade_eagerly
+from lipshade.uniforms import features_of, material_values
+from lipshade_kernels.autograd import shade, shade_eagerly
 
 backend, rng = lipshade.get_backend(), np.random.default_rng(0)
-header("Lip pixels", "Shades", f"Dr.Jit ({backend}), ms", "NumPy, ms", "torch, ms", "Faster than the best by")
-for side, counts in (224, [1, 4096]), (1024, [1, 64]), (4000, [1, 16]):
-    face = lipshade.Face.from_image(photo(side))
-    scene = np.float32(scene_values(face.light, face.photo.space))
-    for count in counts:
-        lipsticks = [lipshade.Lipstick(rng.random(3), roughness=rng.random()) for _ in range(count)]
-        materials, features = np.float32([material_values(item) for item in lipsticks]), features_of(lipsticks)
-        jobs = {name: partial(face.program, name, materials, scene, features) for name in (backend, "numpy")}
-        jobs["torch"] = partial(shade_eagerly, *map(torch.tensor, (face.program.surface, materials, scene)), features)
-        ours, *others = medians(jobs, 25 if count == 1 else 3).values()
-        row(f"{face.program.size:,}", f"{count:,}", ours, *others, f"{min(others) / ours:.1f}x")
+device = "cuda" if backend == "cuda" else "cpu"
+
+
+def finished(job, *inputs):
+    result = job(*inputs)
+    assert result.device.type == device
+    torch.get_device_module(device).synchronize()
+    return result
+
+
+header("Lip pixels", "Shades", f"Dr.Jit ({backend}), ms", "torch, ms", "`torch.compile`, ms", "Faster than that by")
+for count in 1, 64, 4096:
+    face = lipshade.Face.from_image(photo(1024 if device == "cuda" or count < 4096 else 224))
+    lipsticks = [lipshade.Lipstick(rng.random(3), roughness=rng.random()) for _ in range(count)]
+    rows = face.corrected.surface, np.float32([material_values(item) for item in lipsticks]), face.scene
+    tensors, features = [torch.tensor(x, device=device) for x in rows], features_of(lipsticks)
+    # Traced first, so that the compiler gets the formulas as one graph.
+    graph = make_fx(lambda *inputs, features=features: shade_eagerly(*inputs, features))(*tensors)
+    jobs = {
+        "ours": partial(finished, shade, face.corrected, backend, *tensors[1:], features),
+        "eager": partial(finished, shade_eagerly, *tensors, features),
+        "compiled": partial(finished, torch.compile(graph, dynamic=False, fullgraph=True), *tensors),
+    }
+    torch.testing.assert_close(jobs["ours"](), jobs["compiled"](), atol=5e-3, rtol=0)
+    ours, eager, compiled = medians(jobs, 25 if count == 1 or device == "cuda" else 5).values()
+    row(f"{face.program.size:,}", f"{count:,}", ours, eager, compiled, compiled / ours)

@@ -6,13 +6,12 @@ python benchmarks/video.py CLIP...
 import sys
 import tempfile
 import time
-from itertools import cycle, islice
 from pathlib import Path
 
 import av
 import mediapipe as mp
 import numpy as np
-from timing import header, peak_megabytes, row
+from timing import header, peak_megabytes, row, write_clip
 
 import lipshade
 
@@ -35,12 +34,7 @@ for clip in sys.argv[1:]:
 header("Frames", "`lipshade video`, s", "Peak MB")
 for count in 100, 1000:
     with tempfile.TemporaryDirectory() as folder:
-        with av.open(source := f"{folder}/in.mp4", "w") as container:
-            stream = container.add_stream("libx264", 30, {"preset": "ultrafast"})
-            stream.height, stream.width = frames[0].shape[:2]
-            for frame in islice(cycle(frames + frames[::-1]), count):
-                container.mux(stream.encode(av.VideoFrame.from_ndarray(frame)))
-            container.mux(stream.encode(None))
+        write_clip(source := f"{folder}/in.mp4", count, frames)
         command = [sys.executable, "-m", "lipshade", "video", source, "--color", "red", "-o", f"{folder}/out.mp4"]
         start, peak = time.perf_counter(), peak_megabytes(command)
         row(count, time.perf_counter() - start, peak)
