@@ -50,6 +50,22 @@ save(
     "extras",
 )
 
+bar = cv2.line(collins.photo.pixels.copy(), (245, 255), (420, 470), (60, 90, 140), 44, cv2.LINE_AA)
+framings = {
+    "1024 px": enlarged_face(collins.photo.pixels[:450], 1024 / 450).photo.pixels,
+    "off-centre": cv2.resize(skimage.data.astronaut()[:360, 140:500], (1024, 1024), interpolation=cv2.INTER_CUBIC),
+    "cut by the frame": hopper.photo.pixels[130:410, 125:],
+    "covered": bar[:450],
+}
+tiles = {
+    name: [
+        cv2.resize(lipshade.render(x, Lipstick("#a81a2c"), method=method), (250, 250), interpolation=cv2.INTER_AREA)
+        for x in framings.values()
+    ]
+    for name, method in {"teacher": None, "tiny": "tiny"}.items()
+}
+save(labelled_grid(tiles, list(framings)), "tiny")
+
 save(lipshade.swatch_sheet({name: Lipstick("#a81a2c", name) for name in lipshade.FINISHES}), "swatches")
 shown = [("smear", "gloss"), ("sphere", "cream"), ("lips", "gloss"), ("lips", "matte")]
 tiles = {

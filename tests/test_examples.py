@@ -1,10 +1,10 @@
 import json
-import re
 from pathlib import Path
 
 import pytest
-from helpers import delta_e, needs, python
-from PIL import Image
+from helpers import as_shown, delta_e, needs, python
+
+from lipshade.photos.folders import portrait
 
 ROOT = Path(__file__).parent.parent
 
@@ -33,12 +33,24 @@ def test_gradient_descent_finds_the_lipstick():
     assert found["roughness"] == pytest.approx(0.2, abs=0.03)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/guide.md", "docs/workloads.md"])
-def test_the_manuals_snippets_run(tmp_path, monkeypatch, photo, couple, page):
-    monkeypatch.chdir(tmp_path)
-    for name, pixels in {"me": photo, "advert": photo, "team": couple}.items():
-        Image.fromarray(pixels).save(f"{name}.jpg")
-    Path("shades.csv").write_text("color\nred")
-    snippets = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL)
-    exec("\n".join(snippet for snippet in snippets if "torch" not in snippet), {})
-    assert Path("out.jpg").exists()
+def test_makeup_is_drawn_for_examples(tmp_path):
+    assert python(ROOT / "examples/drawn_makeup.py", tmp_path, portrait()).returncode == 0
+    bare, worn = (as_shown(tmp_path / part / "grace_hopper.png") for part in ("bare", "worn"))
+    assert (bare != worn)[:230].any()  # above the mouth
+
+
+def test_the_public_sets_are_indexed_and_their_held_out_people_set_apart(tmp_path):
+    files = {
+        "london/info.csv": "id,ethnicity\n1,black\n2,black",
+        "portraits/index.csv": "file,group,lipstick\na.jpg,Indian,1\nb.jpg,Indian,\n" + "c.jpg,Indian,\n" * 9,
+        "sharp/index.csv": "file,lipstick",
+        **dict.fromkeys(["london/front/1.jpg", "london/front/2.jpg", "london/masks/front/1.png"], ""),
+        **dict.fromkeys([f"portraits/{name}.jpg" for name in "abc"], ""),
+    }
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text, "utf-8")
+    python(ROOT / "examples/index_public_sets.py", ".", "index.csv", cwd=tmp_path)
+    python(ROOT / "examples/held_out_sets.py", "index.csv", "sets", cwd=tmp_path)
+    found = {path.relative_to(tmp_path / "sets").as_posix() for path in tmp_path.glob("sets/**/*.jpg")}
+    assert found == {"faces/1.jpg", "everyday/worn/indian/a.jpg", "everyday/bare/indian/c.jpg"}

@@ -1,0 +1,79 @@
+"""Writes api.md and commands.md from the docstrings and the commands' own help. Needs the torch and video extras."""
+
+import argparse
+import inspect
+from pathlib import Path
+
+import lipshade
+from lipshade.cli import make_parser, options
+
+NOTE = "`python docs/make_reference.py` writes this page."
+MORE = "See also [`lipshade.datasets`](scenes.md#datasets) and [`lipshade.evaluation`](evaluation.md#compare)."
+# The rest of a Face is for lipshade's own stages.
+METHODS = {"Face": ["from_image", "all", "from_landmarks"], "Light": ["from_envmap"], "Tracker": ["update"]}
+BY_HAND = {
+    "FINISHES": "Each [finish](guide.md#lipstick), with the attributes that it presets.",
+    "baselines": "`BASELINES` holds [other ways to put lipstick on](evaluation.md#baselines), to compare with.",
+}
+
+
+def described(name, value):
+    if name == "Face":
+        return inspect.cleandoc(value.__doc__) + " The [guide](guide.md#face) lists its attributes."
+    given = [x for x in inspect.signature(value).parameters.values() if x.name != "self"]
+    bare = [x.replace(annotation=x.empty, default=x.default if len(repr(x.default)) < 30 else ...) for x in given]
+    return f"`{name}{inspect.Signature(bare)}`\n\n{inspect.cleandoc(value.__doc__)}".replace("Ellipsis", "...")
+
+
+def api():
+    parts, errors = (
+        ["# API", f"Everything here is `lipshade.NAME`. The [guide](guide.md) shows it in use. {NOTE}", MORE],
+        [],
+    )
+    for name in sorted(lipshade.__all__, key=str.lower):
+        value = getattr(lipshade, name)
+        if name.endswith("Error"):
+            errors.append(f"| `{name}` | {value.__doc__} |")
+        else:
+            parts += [f"## {name}", BY_HAND.get(name) or described(name, value)]
+            parts += [described(f"{name}.{x}", getattr(value, x)) for x in METHODS.get(name, [])]
+    return "\n\n".join([*parts, "## Errors", "\n".join(["| Error | Means |", "|---|---|", *errors])]) + "\n"
+
+
+def table(actions):
+    rows = ["| Argument | Meaning |", "|---|---|"]
+    for action in actions:
+        name = ", ".join(f"`{x}`" for x in action.option_strings or [action.dest.upper()])
+        choices = f"One of {', '.join(action.choices)}." if action.choices else ""
+        meaning = " ".join(filter(None, [choices, (action.help or "") % vars(action)]))
+        rows.append(f"| {name}{' (required)' * bool(action.required and action.option_strings)} | {meaning} |")
+    return rows
+
+
+def sections(parser, shared):
+    for chooser in (x for x in parser._actions if isinstance(x, argparse._SubParsersAction)):
+        summaries = {x.dest: x.help for x in chooser._choices_actions}
+        for name, command in chooser.choices.items():
+            own = [x for x in command._actions if x.dest != "help" and not isinstance(x, argparse._SubParsersAction)]
+            wears = set(shared) <= {x.dest for x in own}
+            summary = summaries[name][0].upper() + summaries[name][1:].rstrip(".") + "."
+            yield from ["", f"## {command.prog}", "", summary + " It takes [a lipstick](#a-lipstick)." * wears]
+            if own := [x for x in own if not (wears and x.dest in shared)]:
+                yield from ["", *table(own)]
+            yield from sections(command, shared)
+
+
+def commands():
+    options.add_lipstick(lipstick := argparse.ArgumentParser(add_help=False))
+    statuses = (
+        "The exit status is 1 for a refusal, 2 for a mistyped option, 3 for a catalogue's bad rows, and 130 for Ctrl-C."
+    )
+    lines = ["# Commands", "", f"{statuses} {NOTE}", "", "## A lipstick", "", *table(lipstick._actions)]
+    return "\n".join([*lines, *sections(make_parser(), [x.dest for x in lipstick._actions])]) + "\n"
+
+
+PAGES = {"api.md": api, "commands.md": commands}
+
+if __name__ == "__main__":
+    for page, make in PAGES.items():
+        Path(__file__).with_name(page).write_text(make(), encoding="utf-8", newline="\n")
