@@ -80,8 +80,9 @@ def test_depth_and_alpha_are_kept(photo):
 def test_a_wide_gamut_photo_shows_the_same_shade(tmp_path, face, photo):
     wide = ImageCms.profileToProfile(Image.fromarray(photo), ImageCms.createProfile("sRGB"), io.BytesIO(DISPLAY_P3))
     wide.save(tmp_path / "wide.png", icc_profile=DISPLAY_P3)
-    lipshade.save(tiny(tmp_path / "wide.png"), tmp_path / "out.png")
-    assert delta_e(lip_colour(as_shown(tmp_path / "out.png"), face), lip_colour(tiny(photo), face)) < 1
+    # From the same landmarks, so that both get the same close-up.
+    lipshade.save(tiny(Face.from_landmarks(tmp_path / "wide.png", face.landmarks)), tmp_path / "out.png")
+    assert delta_e(lip_colour(as_shown(tmp_path / "out.png"), face), lip_colour(tiny(face), face)) < 1
 
 
 @pytest.mark.parametrize(
