@@ -14,10 +14,11 @@ from ..fitting.inverse import fit
 from ..lipstick import SCALARS, Lipstick
 from ..looks.network import beyond_the_network, condition
 from ..photos.folders import files_in, matched_photos
+from ..photos.photo import moved
 from ..photos.read import read_photo
 from ..rendering import render
 from .carry import Makeup
-from .pairs import head_view, moved
+from .pairs import head_view
 
 Example = tuple[Path | None, Path]
 """The bare photo, if there is one, and the made-up one."""

@@ -9,10 +9,10 @@ from numpy.random import Generator
 from ..arrays import Array, floats, to_unit
 from ..face.topology import BROWS, EYES, LIP_CURVES, face_height
 from ..looks.closeups import FACE_HEIGHT
-from ..photos.photo import similarity, transform, warp
+from ..photos.photo import moved, rebased, similarity, warp
 from ..training.pool import Pool
 from . import backdrops
-from .pairs import Pair, moved
+from .pairs import Pair
 
 REGIONS = ("eyes", "brows", "skin", "lips")
 BACKDROPS = 2500
@@ -30,7 +30,7 @@ class Frames:
     def __call__(self, rng: Generator) -> list[tuple[Array, ...]]:
         pair, size = self.draw(rng), (self.size, self.size)
         affine, shade = self._placed(rng, pair), rng.integers(len(pair.afters))
-        from_box = np.column_stack([affine[:, :2], transform(np.array(pair.box[:2]), affine)])
+        from_box = rebased(affine, pair.box.left, pair.box.top)
         photo = warp(pair.before, affine, size)
         if rng.random() < 0.75:  # the rest stay black, as the bars beside a photo that is not square are
             top, left = rng.integers(backdrops.SIZE - self.size + 1, size=2)

@@ -9,7 +9,7 @@ import numpy as np
 from ..arrays import Array, floats, from_unit
 from ..face.face import Box, Face
 from ..face.topology import face_height
-from ..photos.photo import Photo, footprint, similarity, transform
+from ..photos.photo import Photo, footprint, similarity
 
 _TALLEST_FACE = 280  # pixels; the network never sees one much larger
 _SURROUNDINGS = 1.9  # face heights
@@ -58,7 +58,3 @@ def head_view(photo: Photo, landmarks: Array) -> tuple[Array, tuple[int, int]]:
     width, height = np.maximum(size * scale, 1).astype(int).tolist()
     centre = (size - 1) / 2 + [columns.start, rows.start]
     return similarity(centre, width / scale, 0, (width, height)), (width, height)
-
-
-def moved(landmarks: Array, affine: Array) -> Array:
-    return np.column_stack([transform(landmarks, affine), landmarks[:, 2] * np.hypot(*affine[0, :2])])

@@ -10,7 +10,7 @@ from lipshade_kernels import ops
 from lipshade_kernels.records import Correction, Surface, flatten
 
 from ..arrays import Array, floats
-from ..photos.photo import similarity, transform
+from ..photos.photo import rebased, similarity
 from . import networks
 from .exposure import LOG_LIGHT
 from .topology import LIP_CURVES, face_roll, upright_bounds
@@ -48,7 +48,7 @@ def lips_affine(face: "Face", size: tuple[int, int]) -> Array:
 
 def from_box(face: "Face", affine: Array) -> Array:
     """`affine`, for coordinates within `face.box`."""
-    return np.column_stack([affine[:, :2], transform(np.array(face.box[:2]), affine)])
+    return rebased(affine, face.box.left, face.box.top)
 
 
 def network_input(face: "Face") -> Array:

@@ -8,7 +8,7 @@ import numpy as np
 from lipshade_kernels.ops import smoothstep
 
 from ..arrays import Array
-from ..photos.photo import Photo, footprint, transform
+from ..photos.photo import Photo, footprint, rebased, transform
 from .filters import blur, blur_within, gradient, quantile
 from .matte import Mouth
 from .topology import LIP_CURVES
@@ -44,7 +44,7 @@ def mouth_region(photo: Photo, landmarks: Array, mouth: Mouth) -> Region | None:
     size = (columns.stop - columns.start, rows.stop - rows.start)
     if min(size) < 3:
         return None
-    to_crop = np.column_stack([mouth.affine[:, :2], transform(np.array([columns.start, rows.start]), mouth.affine)])
+    to_crop = rebased(mouth.affine, columns.start, rows.start)
     unit = float(1 / np.hypot(*to_crop[0, :2]))
 
     def resampled(field: Array) -> Array:

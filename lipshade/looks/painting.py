@@ -15,7 +15,7 @@ from ..face.face import Box, Face
 from ..face.networks import weights_path
 from ..files import PathLike
 from ..lipstick import Lipstick
-from ..photos.photo import Photo, footprint, transform
+from ..photos.photo import Photo, footprint, rebased, transform
 from ..photos.read import Source, read_photo
 from ..saving import remember_origin
 from .closeups import CloseUp, Mouth, close_ups, mouth_at, seen_through
@@ -79,7 +79,7 @@ def _add(picture: Array, frame: Box, within: Box, photo: Photo, window: Window, 
     for top in range(first, last, _ROWS) if right > left else ():
         size = right - left, min(_ROWS, last - top)
         part = picture[top - frame.top :, left - frame.left :][: size[1], : size[0], :3]
-        from_part = np.column_stack([affine[:, :2], transform(np.array([left, top]), affine)])
+        from_part = rebased(affine, left, top)
         change = cv2.warpAffine(residual, from_part, size, flags=cv2.WARP_INVERSE_MAP | cv2.INTER_CUBIC)
         if photo.space.icc:
             change = _in_own_space(photo, np.ascontiguousarray(part), change)

@@ -42,6 +42,16 @@ def transform(points: Array, affine: Array) -> Array:
     return points[..., :2] @ affine[:, :2].T + affine[:, 2]
 
 
+def moved(landmarks: Array, affine: Array) -> Array:
+    """`transform` for points with a depth, which is scaled alike."""
+    return np.column_stack([transform(landmarks, affine), landmarks[:, 2] * np.hypot(*affine[0, :2])])
+
+
+def rebased(affine: Array, left: int, top: int) -> Array:
+    """`affine`, for coordinates that count from that pixel."""
+    return np.column_stack([affine[:, :2], transform(np.array([left, top]), affine)])
+
+
 def similarity(centre: Array, width: float, roll: float, size: tuple[int, int]) -> Array:
     """The affine that maps a window, `width` across and turned clockwise by `roll` radians, onto a crop of `size`."""
     cos, sin, (x, y) = math.cos(roll) * size[0] / width, math.sin(roll) * size[0] / width, centre.tolist()

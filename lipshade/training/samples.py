@@ -14,7 +14,7 @@ from ..face.exposure import head_affine
 from ..face.matte import mouth_affine
 from ..face.topology import lip_curves
 from ..files import atomic_write, stamps
-from ..photos.photo import transform
+from ..photos.photo import moved, transform
 from ..photos.read import read_photo
 from .index import Entry
 from .labels import lips_from_landmarks
@@ -71,7 +71,7 @@ def _crops(number: int, entry: Entry) -> tuple[Array | float, ...] | None:
     else:
         lips = from_unit(lips_from_landmarks(mouth, curves))
     to_head = head_affine(landmarks, HEAD_SIZE, HEAD_SPAN)
-    in_head = np.column_stack([transform(landmarks, to_head), landmarks[:, 2] * np.hypot(*to_head[0, :2])])
+    in_head = moved(landmarks, to_head)
     detail = 1 / np.hypot(*affine[0, :2])
     return number, mouth, curves, lips, detail, found[0].side_on, photo.view(to_head, HEAD_SIZE), floats(in_head)
 
