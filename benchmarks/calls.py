@@ -78,6 +78,20 @@ def with_tensors(size, count, backward):
     return partial(job, "auto"), partial(job, "numpy"), 1
 
 
+def with_mouths(count, backward):
+    import torch
+
+    mouths = lipshade.Mouths.from_faces([Face.from_image(photo(1024))])[[0] * count]
+    colors = torch.rand(count, 3, requires_grad=backward)
+
+    def job(backend):
+        lipshade.set_backend(backend)
+        result = render(mouths, {"color": colors})
+        return result.mean().backward() if backward else result
+
+    return partial(job, "auto"), partial(job, "numpy"), 1
+
+
 def from_file(size):
     Image.fromarray(photo(*SIZES[size])).save("in.jpg", quality=95)
     return lambda: Face.from_image("in.jpg"), lambda: face_mesh().process(np.asarray(Image.open("in.jpg"))), 1
@@ -194,6 +208,13 @@ CASES = [
         for back in (False, True)
         for s, count in ((USUAL, 1), (USUAL, 64), (ENDS[0], 4096), (ENDS[1], 1))
     ),
+    Case(
+        "`Mouths.from_faces`, 1024 px",
+        OVERLAY,
+        partial(on_face, USUAL, call=lambda x, _: lipshade.Mouths.from_faces(x)),
+    ),
+    Case("`render`, 64 `Mouths`", EAGER, partial(with_mouths, 64, False)),
+    Case("`render`, 64 `Mouths`, and backward", EAGER, partial(with_mouths, 64, True)),
     *(Case(f"`apply_look`, {s}", MEDIAPIPE, partial(applying, s)) for s in ENDS),
     *(Case(f"`Face.from_image`, JPEG, {s}", "Pillow, MediaPipe", partial(from_file, s)) for s in ENDS),
     *(

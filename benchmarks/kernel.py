@@ -33,13 +33,13 @@ for count in 1, 64, 4096:
     rows = (
         corrected_program(face).surface,
         np.float32([material_values(item) for item in lipsticks]),
-        own_lighting(face),
+        own_lighting(face)[None],
     )
     tensors, features = [torch.tensor(x, device=device) for x in rows], features_of(lipsticks)
     # Traced first, so that the compiler gets the formulas as one graph.
     graph = make_fx(lambda *inputs, features=features: shade_eagerly(*inputs, features))(*tensors)
     jobs = {
-        "ours": partial(finished, shade, corrected_program(face), backend, *tensors[1:], features),
+        "ours": partial(finished, shade, corrected_program(face), *tensors[1:], features),
         "eager": partial(finished, shade_eagerly, *tensors, features),
         "compiled": partial(finished, torch.compile(graph, dynamic=False, fullgraph=True), *tensors),
     }

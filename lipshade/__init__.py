@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from .meshes.reference import reference
     from .photos.saving import save
     from .rendering.backend import get_backend, set_backend
+    from .rendering.mouths import Mouths
     from .rendering.render import render, render_each
     from .swatches.swatch import swatch, swatch_sheet
     from .tiny.painting import apply_look
@@ -36,6 +37,7 @@ __all__ = [
     "LipsHiddenError",
     "LipshadeError",
     "Lipstick",
+    "Mouths",
     "NoFaceError",
     "PhotoError",
     "PointLight",
@@ -76,6 +78,7 @@ _HOMES = {
     "Face": "face.face",
     "Light": "light",
     "Lipstick": "lipstick",
+    "Mouths": "rendering.mouths",
     "get_backend": "rendering.backend",
     "render": "rendering.render",
     "render_each": "rendering.render",

@@ -15,11 +15,13 @@ from lipshade_scenes.rigs import lamps_from_envmap
 from ._util import versioned
 from ._util.arrays import Array, floats
 from ._util.files import PathLike, as_path
-from ._util.tensors import is_tensor
+from ._util.tensors import extremes, is_tensor
 from .errors import PhotoError, SettingError
 
 FORMAT_VERSION = 1
 MAX_LAMPS = 32
+AXES = {"directions": 2, "colors": 2, "radii": 1, "ambient": 1, "exposure": 0, "cast": 1}
+"""How many axes each field has in one light. A tensor with one more is a batch."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,7 @@ class Light:
 
     Intensities are what a white surface shows, facing the lamp. `Light()` is the even white light under which a
     lipstick shows its `color`. Any field may be a torch tensor; other values are read back as tuples of floats.
+    A tensor may have a batch axis before its whole shape, as in B x N x 3 directions, B x N radii or B exposures.
     """
 
     directions: Any = ()
@@ -42,29 +45,42 @@ class Light:
     cast: Any = 1.0
 
     def __post_init__(self) -> None:
-        directions = _numbers("directions", self.directions)
-        count = directions.size // 3
-        if count > MAX_LAMPS:
+        directions = _as_given("directions", self.directions)
+        if directions.shape in ((0,), (3,)):  # no lamp, or one
+            directions = directions.reshape(len(directions) // 3, 3)
+        if directions.ndim < 2 or directions.shape[-1] != 3:
+            raise SettingError(f"the light's directions must have shape N x 3, not {tuple(directions.shape)}")
+        if (count := directions.shape[-2]) > MAX_LAMPS:
             raise SettingError(f"a light has at most {MAX_LAMPS} lamps, not {count}; put the rest in ambient")
         if self.ambient is None:
             object.__setattr__(self, "ambient", 0.0 if count else 1.0)
-        for name, shape in zip(self.__dataclass_fields__, [(count, 3), (count, 3), (count,), (3,), (), (3,)]):
-            given = getattr(self, name)
-            values = _numbers(name, given)
-            grey_lamps = name == "colors" and values.shape == (count,)
-            laid = shape if name == "directions" else (count, 1) if grey_lamps else values.shape
-            try:
-                values = np.broadcast_to(values.reshape(laid), shape)
-            except ValueError:
-                raise SettingError(f"the light's {name} must have shape {shape}, not {values.shape}") from None
-            if name == "directions" and not values.any(axis=1).all():
-                raise SettingError("a lamp's direction cannot be zero; (0, 0, 1) is from the camera")
-            if name != "directions" and (values < 0).any():
-                raise SettingError(f"the light's {name} cannot be negative")
-            if name == "radii" and (values > math.pi / 2).any():
-                raise SettingError("the light's radii are in radians, up to pi / 2")
-            full = given.reshape(laid).expand(shape) if is_tensor(given) else _tuples(values.tolist())
-            object.__setattr__(self, name, full)
+        for name, shape in zip(AXES, [(count, 3), (count, 3), (count,), (3,), (), (3,)]):
+            values = directions if name == "directions" else _as_given(name, getattr(self, name))
+            _check_range(name, values := _expanded(name, values, shape))
+            object.__setattr__(self, name, values if is_tensor(values) else _tuples(values.tolist()))
+        if len(sizes := self._batch_sizes() - {1}) > 1:
+            raise SettingError(f"the light's batch sizes differ: {sorted(sizes)}; give one size, or single values")
+
+    def _batch_sizes(self) -> set[int]:
+        return {len(x) for name, axes in AXES.items() if is_tensor(x := getattr(self, name)) and x.ndim > axes}
+
+    @property
+    def batched(self) -> bool:
+        """Whether some tensor has a batch axis, which makes this several lights."""
+        return bool(self._batch_sizes())
+
+    def _check_for_batch(self, count: int) -> None:
+        """Refuses a batch of another size, and a tensor that could be meant for the lamps or for the `count` items."""
+        if sizes := self._batch_sizes() - {1, count}:
+            raise SettingError(f"the light is a batch of {sizes.pop()}, but what it lights is a batch of {count}")
+        for name, parts in {"directions": "lamp", "colors": "lamp", "radii": "lamp", "ambient": "channel"}.items():
+            x = getattr(self, name)
+            # One that was expanded from a single value has a stride of 0, and means the same either way.
+            if is_tensor(x) and x.ndim == AXES[name] and len(x) == count > 1 and x.stride(0):
+                raise SettingError(
+                    f"the light's {name} could be one for each {parts} or one for each of the {count} items; "
+                    f"give {name}[None] for the first, or {name}[:, None] for the second"
+                )
 
     @property
     def illuminant(self) -> Array:
@@ -99,8 +115,50 @@ class Light:
         return cls.from_dict(versioned.parse(text, "light"))
 
     def to_json(self) -> str:
+        if self.batched:
+            raise SettingError("a batch of lights has no JSON form; store one light at a time")
         fields = {name: _numbers(name, getattr(self, name)).tolist() for name in self.__dataclass_fields__}
         return versioned.dump(fields, FORMAT_VERSION)
+
+
+def as_light(light: Light | Mapping[str, Any]) -> Light:
+    return light if isinstance(light, Light) else Light.from_dict(light)
+
+
+def _as_given(name: str, value: Any) -> Any:
+    """A tensor stays as it is, and so on its device."""
+    return value if is_tensor(value) else _numbers(name, value)
+
+
+def _expanded(name: str, values: Any, shape: tuple[int, ...]) -> Any:
+    """An array broadcast to `shape`, or a tensor to that or to a batch of it."""
+    given, tensor = tuple(values.shape), is_tensor(values)
+    if name == "colors" and given == shape[:1]:  # a grey level for each lamp
+        values = values[:, None]
+    batch = given[:1] if tensor and len(given) == len(shape) + 1 and given[0] else ()
+    try:
+        return values.expand(batch + shape) if tensor else np.broadcast_to(values, shape)
+    except (ValueError, RuntimeError):
+        batched = " x ".join(["B", *map(str, shape)])
+        raise SettingError(
+            f"the light's {name} must have shape {shape}, or for a batch be a tensor of {batched}, not {given}"
+        ) from None
+
+
+def _check_range(name: str, values: Any) -> None:
+    if 0 in values.shape:
+        return
+    if name == "directions":
+        values = abs(values).sum(-1)
+    low, high = extremes(values)
+    if not math.isfinite(high - low):
+        raise SettingError(f"the light's {name} must be finite")
+    if name == "directions" and not low:
+        raise SettingError("a lamp's direction cannot be zero; (0, 0, 1) is from the camera")
+    if low < 0:
+        raise SettingError(f"the light's {name} cannot be negative")
+    if name == "radii" and high > math.pi / 2:
+        raise SettingError("the light's radii are in radians, up to pi / 2")
 
 
 def _numbers(name: str, value: Any) -> Array:

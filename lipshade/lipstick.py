@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 from ._util import versioned
 from ._util.colors import is_number, parse_color, unit_rgb
-from ._util.tensors import is_tensor
+from ._util.tensors import extremes, is_tensor
 from .errors import SettingError, unknown_name
 
 FORMAT_VERSION = 2
@@ -33,7 +33,7 @@ class Lipstick:
     `color` is how the lipstick looks at full coverage under even white light. None leaves the lips their own colour,
     under a full clear coat unless `coat`, `liner` or `center` is given. `opacity` is how far the lips look moved from
     their own colour to that one. `tint` is the share of the colour that is dye, which darkens and never covers.
-    Any attribute may be a torch tensor.
+    Any attribute may be a torch tensor: one value, one for each item of a batch or, for `Mouths`, a map.
     """
 
     color: str | None
@@ -83,6 +83,8 @@ class Lipstick:
         return cls.from_dict(versioned.parse(text, "lipstick"))
 
     def to_json(self) -> str:
+        if self.batched:
+            raise SettingError("a batch of lipsticks, or a map, has no JSON form; store one lipstick at a time")
         plain = Lipstick(**{key: value.tolist() if is_tensor(value) else value for key, value in vars(self).items()})
         return versioned.dump({key: getattr(plain, key) for key in self.__dataclass_fields__}, FORMAT_VERSION)
 
@@ -124,9 +126,15 @@ def _color(name: str, value: Any) -> Any:
 
 
 def _unit_tensor(name: str, value: Any, shape: tuple[int, ...]) -> Any:
-    if shape not in (value.shape, value.shape[1:]) or not value.numel():
-        raise SettingError(f"{name} must have shape {shape}, or a batch of those, not {tuple(value.shape)}")
-    if not ((value >= 0) & (value <= 1)).all():
+    """`shape` is that of one value."""
+    channels = shape or (1,)
+    if not shape and value.shape[1:] == (1,):  # as a network's last layer gives it
+        value = value[:, 0]
+    if not value.numel() or (shape not in (value.shape, value.shape[1:]) and value.shape[3:] != channels):
+        shapes = "3, B x 3, or for a map B x h x w x 3" if shape else "(), B, or for a map B x h x w x 1"
+        raise SettingError(f"{name} must have shape {shapes}, not {tuple(value.shape)}")
+    low, high = extremes(value)
+    if not 0 <= low <= high <= 1:
         raise SettingError(f"{name} must lie in 0..1; clamp the tensor, or pass it through a sigmoid")
     return value
 

@@ -14,6 +14,9 @@ _REMEDIES = {
     "llvm": "needs LLVM 15 or later: apt install libllvm19, brew install llvm, or LLVM's Windows installer",
 }
 _chosen: str | None = None
+# Sending a face to a GPU should cost about as much as two shades on a CPU, and a launch with its wait as much as some
+# thousands of pixels. These are estimates, with a wide margin; benchmarks/gpu.py measures where the two break even.
+_GPU_FROM_SHADES, _GPU_FROM_LANES = 8, 1 << 18
 
 
 class BackendError(Exception):
@@ -56,6 +59,17 @@ def choose(name: str) -> None:
     _chosen = name
 
 
+def _asked() -> str:
+    return _chosen or os.environ.get("LIPSHADE_BACKEND", "").strip().lower() or "auto"
+
+
 def current() -> str:
     """The back end given to `choose`, else the one in LIPSHADE_BACKEND, else the fastest that works."""
-    return _resolve(_chosen or os.environ.get("LIPSHADE_BACKEND", "").strip().lower() or "auto")
+    return _resolve(_asked())
+
+
+def for_job(name: str, shades: int, pixels: int) -> str:
+    """`name`, for a job from and to the host's memory. A small one stays on the CPU, unless CUDA was asked for."""
+    if name != "cuda" or _asked() == "cuda" or (shades >= _GPU_FROM_SHADES and shades * pixels >= _GPU_FROM_LANES):
+        return name
+    return "numpy" if problem("llvm") else "llvm"

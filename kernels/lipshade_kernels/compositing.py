@@ -1,14 +1,14 @@
 """What fits the material into a photo: its shadows and glints, its camera, and the lipstick's edge.
 
 None of this is physics. Each constant stands for something that the analysis cannot know, and says what.
-Colours are 3 x N, and the rest N.
+Colours are 3 x N, and the rest N. A `space` of None is sRGB, which needs no conversion.
 """
 
 from . import brdf, color, ops
 from .brdf import DIELECTRIC_F0
 from .material import COAT_ROUGHNESS, Film, dryness, flake_color, top_roughness, wetness
 from .ops import Array
-from .records import CORRECTED_ROUGHNESSES, Correction, Stage, Surface
+from .records import CORRECTED_ROUGHNESSES, Correction, Space, Stage, Surface
 
 _FAINTEST = 0.006
 """Shine much below this is the even reflection's own error, and would only grey the colour."""
@@ -81,7 +81,7 @@ def as_shade(
     # A dielectric never loses all of a channel this way. A metal has little but what it mirrors, so it may.
     body = body - lacking * ops.lerp(1.0, _DEEPENING * body / (body + lacking + 1e-4), brdf.grazing(film.metallic))
     body = ops.maximum(body, 0.0)
-    # A photo shot dim has its dark channels crushed, and one dimmed later has not. The root lies between the two.
+    # A photo shot dim has its dark channels crushed, and one dimmed later has not. The square root is a compromise.
     exposure = ops.sqrt(ops.clip(color.luminance(stage.gain), 0.1))
     deeper = surface.deepening + _BOUNCE * (1 - ops.minimum(surface.shading * color.luminance(lit), 1.0) * exposure)
     relative = film.color * (1 / (color.brightest(film.color) + 1e-4))
@@ -98,7 +98,7 @@ def _rolled_off(light: Array, shade: Array) -> Array:
     return light - over * over / (over + room)
 
 
-def photographed(film: Film, surface: Surface, body: Array, shine: Array, stage: Stage) -> Array:
+def photographed(film: Film, surface: Surface, body: Array, shine: Array, stage: Stage, space: Space | None) -> Array:
     """In the picture's primaries and sRGB's curve, with that picture's colour resolution, grade and black."""
     shine = shine * stage.gain
     # Cameras store colour more coarsely than brightness, so a small glint brightens a spot and leaves its colour.
@@ -107,8 +107,9 @@ def photographed(film: Film, surface: Surface, body: Array, shine: Array, stage:
     level = color.luminance(light) + 1e-3
     glint = ops.sqrt(level + _rolled_off(color.luminance(fine), 0.0)) - ops.sqrt(level)
 
-    linear = ops.vector(ops.dot(light, stage.red), ops.dot(light, stage.green), ops.dot(light, stage.blue))
-    encoded = color.encode(linear)
+    if space is not None:
+        light = ops.vector(ops.dot(light, space.red), ops.dot(light, space.green), ops.dot(light, space.blue))
+    encoded = color.encode(light)
     luma = ops.dot(encoded, _LUMA)
     # A small turn about the grey axis, to first order.
     turned = ops.vector(encoded[2] - encoded[1], encoded[0] - encoded[2], encoded[1] - encoded[0]) * 3**-0.5
@@ -121,13 +122,13 @@ def photographed(film: Film, surface: Surface, body: Array, shine: Array, stage:
     return ops.minimum(encoded, 1 + _CORNER) - over * over * (1 / (4 * _CORNER))
 
 
-def blended(film: Film, surface: Surface, painted: Array, present: Array, stage: Stage) -> Array:
+def blended(film: Film, surface: Surface, painted: Array, present: Array, space: Space | None) -> Array:
     """The finished pixels, with the picture's own curve and grain.
 
     Edges blend in sRGB's curve, where a mix looks halfway; in linear light the brighter side would win.
     """
-    own = color.Curve(stage.gamma, stage.offset, stage.slope, stage.knee)
-    bare = color.encode(color.decode(surface.bare, own))
+    own = None if space is None else color.Curve(space.gamma, space.offset, space.slope, space.knee)
+    bare = surface.bare if own is None else color.encode(color.decode(surface.bare, own))
     change = painted - bare
     luma = ops.dot(change, _LUMA)
     dense = 1 - ops.smoothstep(_DENSE, _LIGHT, film.color[1])
@@ -136,5 +137,6 @@ def blended(film: Film, surface: Surface, painted: Array, present: Array, stage:
         1 - _RIM * surface.border * ops.smoothstep(0.0, _MUCH_PALER, color.luminance(film.color - surface.albedo))
     )
     change = (change - luma) * bleed + luma * cover
-    made_up = color.encode(color.decode(bare + change * shown), own) + surface.grain * (bleed * shown)
+    mixed = bare + change * shown
+    made_up = (mixed if own is None else color.encode(color.decode(mixed), own)) + surface.grain * (bleed * shown)
     return ops.clip(made_up + (surface.photo - surface.bare) * (1 - present))

@@ -23,9 +23,14 @@ class Layout(NamedTuple):
     """All that makes one compiled kernel differ from another."""
 
     surface: int
-    """The number of floats in a pixel's row, and next in the lighting."""
-    lighting: int
+    """The number of floats in a pixel's row."""
+    shade: int
+    """Likewise in a shade's row: a `Material`, and then its lighting if each shade has its own."""
+    shared: int
+    """Likewise in the lighting that all shades share."""
     features: Features
+    packed: bool = False
+    """Whether a pixel of the result is one 32-bit word of 8-bit R, G and B, and not three floats."""
 
 
 def sibling(array: Any, name: str) -> Any:
@@ -56,42 +61,51 @@ def _padded_width(columns: int) -> int:
     return columns + -columns % PACKET
 
 
-def _row(table: Any, index: Any, columns: int) -> list[Any]:
-    return list(dr.gather(sibling(table, "ArrayXf"), table, index, shape=(_padded_width(columns), dr.width(index))))[
-        :columns
-    ]
+def row_of(table: Any, index: Any, columns: int) -> list[Any]:
+    """Each lane's row of a flat table whose rows are padded to `PACKET`."""
+    row = dr.gather(sibling(table, "ArrayXf"), table, index, shape=(_padded_width(columns), dr.width(index)))
+    return list(row)[:columns]
 
 
-def shade_one(surface: list[Any], values: Any, count: int, features: Features) -> Any:
-    """One lane per pixel. `values` holds `count` floats: a material, then the lighting."""
-    scalars = _scalars(values, count)
-    return shade_columns(surface, scalars[: width(Material)], scalars[width(Material) :], features)
+def _shaded(surface: list[Any], values: list[Any], features: Features) -> Any:
+    """`values` is a material, then the lighting."""
+    return shade_columns(surface, values[: width(Material)], values[width(Material) :], features)
+
+
+def _packed(rgb: Any) -> Any:
+    red, green, blue = (sibling(rgb, "UInt32")(dr.round(channel * 255)) for channel in rgb)
+    return red | green << 8 | blue << 16
+
+
+def shade_one(surface: list[Any], values: Any, layout: Layout) -> Any:
+    """One lane per pixel. `values` holds a material, then the lighting."""
+    shaded = _shaded(surface, _scalars(values, layout.shade + layout.shared), layout.features)
+    return [_packed(shaded)] if layout.packed else list(shaded)
 
 
 def shade_many(
     surface: Any,
     pixels: Any,
-    materials: Any,
+    rows: Any,
     shades: tuple[Any, Any],
     lighting: Any,
     lane: Any,
     result: Any,
     layout: Layout,
 ) -> Any:
-    """Fills `result`, 3 x materials x pixels, from padded rows. `shades` counts the materials, and a pixel's lanes.
+    """Fills `result`, channels x shades x pixels, from padded rows. `shades` counts those, and a pixel's lanes.
 
-    A lane keeps one pixel and loops over its share of the materials, so what they have in common is computed once.
+    A lane keeps one pixel and loops over its share of the shades, so what they have in common is computed once.
     `lane` numbers the lanes. It is an input because a frozen function takes its launch size from the inputs it reads.
     """
     group = lane // pixels
     pixel, groups = lane - group * pixels, shades[1]
-    columns, scalars = _row(surface, pixel, layout.surface), _scalars(lighting, layout.lighting)
+    columns, shared = row_of(surface, pixel, layout.surface), _scalars(lighting, layout.shared)
 
     def step(shade: Any) -> tuple[Any]:
-        shaded = shade_columns(columns, _row(materials, shade, width(Material)), scalars, layout.features)
-        for channel in range(3):
-            place = (channel * shades[0] + shade) * pixels + pixel
-            dr.scatter(result, shaded[channel], place, mode=dr.ReduceMode.Permute)
+        shaded = _shaded(columns, row_of(rows, shade, layout.shade) + shared, layout.features)
+        for channel, values in enumerate([_packed(shaded)] if layout.packed else shaded):
+            dr.scatter(result, values, (channel * shades[0] + shade) * pixels + pixel, mode=dr.ReduceMode.Permute)
         return (shade + groups,)
 
     dr.while_loop((group,), lambda shade: shade < shades[0], step)
@@ -99,30 +113,19 @@ def shade_many(
 
 
 def adjoints(
-    surface: Any,
-    pixels: Any,
-    materials: Any,
-    lighting: Any,
-    lane: Any,
-    weights: Any,
-    sums: Any,
-    layout: Layout,
-    of_lighting: bool,
-) -> tuple[Any, Any]:
-    """The gradients of the result's dot product with `weights`. One lane per material and pixel.
+    surface: Any, pixels: Any, rows: Any, lighting: Any, lane: Any, weights: Any, sums: Any, layout: Layout
+) -> Any:
+    """The gradient, for `rows`, of the result's dot product with `weights`. One lane per shade and pixel.
 
-    Those of the materials are added to `sums`, since a frozen function would fix the size of an array of its own.
+    It is added to `sums`, since a frozen function would fix the size of an array of its own.
     """
     shade = lane // pixels
-    material = _row(materials, shade, width(Material))
-    dr.enable_grad(material, [lighting] * of_lighting)
-    columns = _row(surface, lane - shade * pixels, layout.surface)
-    dr.backward_from(
-        ops.dot(shade_columns(columns, material, _scalars(lighting, layout.lighting), layout.features), weights)
-    )
-    for n, value in enumerate(material):
-        dr.scatter_add(sums, dr.grad(value), shade * _padded_width(len(material)) + n, mode=dr.ReduceMode.Local)
-    return sums, dr.grad(lighting)
+    row, columns = row_of(rows, shade, layout.shade), row_of(surface, lane - shade * pixels, layout.surface)
+    dr.enable_grad(row)
+    dr.backward_from(ops.dot(_shaded(columns, row + _scalars(lighting, layout.shared), layout.features), weights))
+    for n, value in enumerate(row):
+        dr.scatter_add(sums, dr.grad(value), shade * _padded_width(len(row)) + n, mode=dr.ReduceMode.Local)
+    return sums
 
 
 freeze: Any = partial(dr.freeze, warn_after=1000, auto_opaque=False)
@@ -140,14 +143,15 @@ def upload(backend: str, values: Any) -> Any:
 
     On the CPU, Dr.Jit borrows the memory and hands it back from a thread of its own. A forked child lacks that thread,
     and would leak all that it lent. So NumPy's arrays are copied, and in a child tensors are too.
+    So is a tensor that is not aligned, since the last of a kernel's wide loads could reach into the next page.
     """
-    if backend == "llvm" and (isinstance(values, np.ndarray) or drjit_forks.inherited):
+    if backend == "llvm" and (isinstance(values, np.ndarray) or drjit_forks.inherited or values.data_ptr() % 64):
         values = drjit.scalar.ArrayXf(values)
     return getattr(dr, backend).Float(values)
 
 
 class Uploaded:
-    """A surface in one back end's memory. Materials and lightings may be NumPy arrays, or tensors on its device."""
+    """A surface in one back end's memory. Rows and lightings may be NumPy arrays, or tensors on its device."""
 
     def __init__(self, backend: str, surface: Floats) -> None:
         self.backend, self.types, self.surface = backend, importlib.import_module(f"drjit.{backend}"), surface
@@ -167,38 +171,31 @@ class Uploaded:
     def rows(self) -> Any:
         return self._array(padded(self.surface.T))
 
-    def shade(self, materials: Floats, lighting: Floats, features: Features) -> Floats:
-        """3 x materials x pixels, from one flattened `Material` per row."""
+    def shade(self, materials: Floats, lighting: Floats, features: Features, packed: bool = False) -> Any:
+        """3 x materials x pixels, from one flattened `Material` per row; or if `packed`, 1 x materials x pixels."""
+        layout = Layout(len(self.surface), width(Material), len(lighting), features, packed)
         with drjit_lock:
             if len(materials) > 1:
-                shaded = self.shade_rows(padded(materials), len(materials), lighting, features).numpy()
-                return shaded.reshape(3, len(materials), self.pixels)
-            values = np.concatenate([materials[0], lighting])
-            shaded = _frozen_one(self.columns, self._array(values), len(values), features)
-            return np.array([shaded[channel].numpy() for channel in range(3)])[:, None]
+                shaded = self.shade_rows(padded(materials), len(materials), lighting, layout).numpy()
+                return shaded.reshape(-1, len(materials), self.pixels)
+            channels = _frozen_one(self.columns, self._array(np.concatenate([materials[0], lighting])), layout)
+            return np.array([channel.numpy() for channel in channels])[:, None]
 
-    def shade_rows(self, materials: Any, count: int, lighting: Any, features: Features) -> Any:
-        """From `count` padded rows to a flat Dr.Jit array of 3 x `count` x pixels. Read it under `drjit_lock`."""
-        with drjit_lock:
-            groups, layout = self._groups(count), Layout(len(self.surface), len(lighting), features)
-            shades = self._number(count), self._number(groups)
-            inputs = self.rows, self._number(self.pixels), self._array(materials), shades, self._array(lighting)
-            lanes = dr.arange(self.types.UInt32, groups * self.pixels)
-            return _frozen_many(*inputs, lanes, dr.empty(self.types.Float, 3 * count * self.pixels), layout)
+    def shade_rows(self, rows: Any, count: int, lighting: Any, layout: Layout) -> Any:
+        """From `count` padded rows to a flat Dr.Jit array of channels x `count` x pixels. Needs `drjit_lock`."""
+        groups, size = self._groups(count), count * self.pixels
+        shades = self._number(count), self._number(groups)
+        inputs = self.rows, self._number(self.pixels), self._array(rows), shades, self._array(lighting)
+        result = dr.empty(self.types.UInt32, size) if layout.packed else dr.empty(self.types.Float, 3 * size)
+        return _frozen_many(*inputs, dr.arange(self.types.UInt32, groups * self.pixels), result, layout)
 
-    def adjoints(
-        self, materials: Any, lighting: Any, weights: Any, features: Features, of_lighting: bool
-    ) -> tuple[Any, Any]:
-        """`weights` is 3 x (materials times pixels). Read the gradients under `drjit_lock`."""
+    def adjoints(self, rows: Any, lighting: Any, weights: Any, layout: Layout) -> Any:
+        """The gradient of the padded `rows`. `weights` is 3 x (shades times pixels). Needs `drjit_lock`."""
         ad = importlib.import_module(f"drjit.{self.backend}.ad")
-        layout = Layout(len(self.surface), len(lighting), features)
-        with drjit_lock:
-            lanes, pixels = dr.arange(ad.UInt32, weights.shape[1]), ad.UInt32(self._number(self.pixels))
-            own_materials, own_lighting, *channels = (ad.Float(self._array(x)) for x in (materials, lighting, *weights))
-            inputs = own_materials, own_lighting, lanes, channels
-            return _frozen_adjoints(
-                ad.Float(self.rows), pixels, *inputs, dr.opaque(ad.Float, 0, len(materials)), layout, of_lighting
-            )
+        lanes, pixels = dr.arange(ad.UInt32, weights.shape[1]), ad.UInt32(self._number(self.pixels))
+        own_rows, own_lighting, *channels = (ad.Float(self._array(x)) for x in (rows, lighting, *weights))
+        sums = dr.opaque(ad.Float, 0, len(rows))
+        return _frozen_adjoints(ad.Float(self.rows), pixels, own_rows, own_lighting, lanes, channels, sums, layout)
 
     def _groups(self, count: int) -> int:
         """How many lanes share each pixel's materials: one each on a GPU, and on a CPU just enough for its threads."""

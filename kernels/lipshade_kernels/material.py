@@ -123,11 +123,10 @@ def irradiance(normal: Array, lamps: Sequence[Lamp], ambient: Array) -> Array:
     return total
 
 
-def scattered(film: Film, normals: Normals, lamps: Sequence[Lamp], ambient: Array) -> Array:
-    """The light that reaches the viewer from inside the film."""
+def scattered(film: Film, normals: Normals, lamps: Sequence[Lamp], ambient: Array, lit: Array) -> Array:
+    """The light that reaches the viewer from inside the film. `lit` is the `irradiance` at `normals.body`."""
     cos_v, powder = _facing(normals.body), _POWDER_DEPTH * dryness(film.roughness)
-    light = irradiance(normals.body, lamps, ambient)
-    light = light + (ambient - light) * (powder * brdf.velvet_albedo(cos_v))
+    light = lit + (ambient - lit) * (powder * brdf.velvet_albedo(cos_v))
     for lamp in lamps:
         cos_l = ops.clip(ops.dot(normals.body, lamp.direction))
         light = light + lamp.color * (powder * math.pi * cos_l * brdf.velvet(cos_l, cos_v))

@@ -3,7 +3,9 @@
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from . import backends
 from .records import Floats
 from .shader import Features, shade_columns
 
@@ -33,7 +35,7 @@ class Program:
 
     def __call__(self, backend: str, materials: Floats, lighting: Floats, features: Features) -> Floats:
         """3 x materials x pixels, from one flattened `Material` per row."""
-        if backend != "numpy":
+        if (backend := backends.for_job(backend, len(materials), self.size)) != "numpy":
             return self.uploaded(backend).shade(materials, lighting, features)
         result = np.empty((3, len(materials), self.size), np.float32)
         for start in range(0, self.size, _NUMPY_BLOCK):
@@ -41,4 +43,13 @@ class Program:
             for n, material in enumerate(materials):
                 columns = list(self.surface[:, block]), list(material[:, None]), list(lighting[:, None])
                 result[:, n, block] = shade_columns(*columns, features)
+        return result
+
+    def in_8_bits(self, backend: str, materials: Floats, lighting: Floats, features: Features) -> NDArray[np.uint8]:
+        """Materials x pixels x 4: R, G, B and a spare byte. The kernel rounds, so a GPU sends back a third as much."""
+        if (backend := backends.for_job(backend, len(materials), self.size)) != "numpy":
+            return self.uploaded(backend).shade(materials, lighting, features, packed=True)[0, ..., None].view(np.uint8)
+        result = np.zeros((len(materials), self.size, 4), np.uint8)
+        for channel, values in enumerate(self(backend, materials, lighting, features)):
+            result[..., channel] = np.rint(values * 255)
         return result

@@ -107,12 +107,17 @@ class Lamp(NamedTuple):
 
 
 class Stage(NamedTuple):
-    """The even light, the gain on all light, and the picture's RGB space."""
+    """The even light, and the gain on all light."""
 
     ambient: Triple
     gain: Triple
     key: Triple
     """Towards the first lamp of the light that a `Correction` was made for."""
+
+
+class Space(NamedTuple):
+    """The picture's RGB space."""
+
     red: Triple
     """The rows of the matrix from linear sRGB to the picture's linear RGB."""
     green: Triple
@@ -123,15 +128,19 @@ class Stage(NamedTuple):
     knee: Array
 
 
-Record = TypeVar("Record", Surface, Correction, Material, Lamp, Stage)
+Record = TypeVar("Record", Surface, Correction, Material, Lamp, Stage, Space)
 _IS_TRIPLE = {
     kind: [3 in get_args(hint) for hint in kind.__annotations__.values()]
-    for kind in (Surface, Correction, Material, Lamp, Stage)
+    for kind in (Surface, Correction, Material, Lamp, Stage, Space)
 }
 
 
 def width(kind: type[Record]) -> int:
-    return sum(3 if triple else 1 for triple in _IS_TRIPLE[kind])
+    return sum(widths(kind).values())
+
+
+def widths(kind: type[Record]) -> dict[str, int]:
+    return {name: 3 if triple else 1 for name, triple in zip(kind._fields, _IS_TRIPLE[kind])}
 
 
 def flatten(record: Record) -> list[Array]:
@@ -142,7 +151,7 @@ def plain_surface(normal: Array, **fields: Array) -> Floats:
     """Rows for smooth, fully lit and fully covered pixels with these normals (3 x N), but for the `fields` given."""
     ones = dict.fromkeys(("matte", "shading", "cover", "bleed", "saturation"), 1.0)
     values = dict.fromkeys(Surface._fields, 0.0) | ones | {"normal": normal} | fields
-    shapes = [(3 if triple else 1, normal.shape[1]) for triple in _IS_TRIPLE[Surface]]
+    shapes = [(count, normal.shape[1]) for count in widths(Surface).values()]
     return np.concatenate(
         [np.broadcast_to(value, shape) for value, shape in zip(values.values(), shapes)], dtype=np.float32
     )
@@ -158,5 +167,5 @@ def unflatten(kind: type[Record], values: Iterator[Array]) -> Record:
 
 def viewed(kind: type[Record], rows: Floats) -> Record:
     """Like `unflatten`, but its fields share the memory of `rows`."""
-    ends = accumulate(3 if triple else 1 for triple in _IS_TRIPLE[kind])
+    ends = accumulate(widths(kind).values())
     return kind(*(rows[end - 3 : end] if triple else rows[end - 1] for end, triple in zip(ends, _IS_TRIPLE[kind])))

@@ -65,7 +65,7 @@ def network_input(face: Face) -> Array:
     rows = np.zeros((5, face._rows.shape[1] + 1), np.float32)  # the last column is for what is not lip
     rows[:4, :-1] = (
         1 + 0 * lobe,
-        *_turned(surface.normal[0], surface.normal[1], math.cos(roll), -math.sin(roll)),
+        *turned(surface.normal[0], surface.normal[1], math.cos(roll), -math.sin(roll)),
         np.square(np.square(np.square(lobe))),
     )
     rows[4, :-1] = np.log(surface.shading + 0.05)
@@ -78,7 +78,7 @@ def network_input(face: Face) -> Array:
     return np.concatenate([(log_light.transpose(2, 0, 1) - level[:, None, None]) * (nearest > -2), fields])
 
 
-def _turned(x: ops.Array, y: ops.Array, cos: ops.Array, sin: ops.Array) -> tuple[ops.Array, ops.Array]:
+def turned(x: ops.Array, y: ops.Array, cos: ops.Array, sin: ops.Array) -> tuple[ops.Array, ops.Array]:
     """Clockwise, with y up."""
     return x * cos + y * sin, y * cos - x * sin
 
@@ -98,7 +98,7 @@ def corrected(
     surface = surface._replace(
         shading=shading, crease=surface.crease * ops.exp(0.7 * changes.crease), deepening=0.35 * changes.deepening
     )
-    tilt = _turned(0.45 * changes.tilt_x, 0.45 * changes.tilt_y, cos, sin)
+    tilt = turned(0.45 * changes.tilt_x, 0.45 * changes.tilt_y, cos, sin)
     boost, sheen, echo = ops.exp(1.8 * levels[0]) - 1, 0.1 * levels[1], ops.exp(2 * levels[2]) - 1
     fix = Correction(boost, sheen, echo, *tilt, ops.exp(1.2 * changes.reach) - 1)
     return flatten(as_worn(surface, cues, wear)) + flatten(fix)

@@ -5,13 +5,14 @@ from pathlib import Path
 
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from lipshade_kernels.ops import smoothstep
 
 from .._util.arrays import Array
 from ..face.face import Face
 from ..networks.runner import weights_path
-from .crop import MouthCrop
+from .crop import SIZE, MouthCrop
 from .decoder import SpadeDecoder
 
 PHOTO_SHARES = (0.8, 0.4, 0.2, 0.1)
@@ -40,8 +41,24 @@ def refine(face: Face, lips: Tensor, opacities: Tensor) -> Tensor:
     """3 x shades x N lip pixels from the first stage, refined."""
     crop, refiner = MouthCrop(face, lips.device), _loaded(weights_path("refiner.safetensors"), lips.device)
     parts = [crop.added(part, refiner(crop.photo, crop.showing(part), crop.matte)) for part in lips.split(_BATCH, 1)]
-    # It has learned from lipsticks that show, and there is nothing to refine in one that does not.
-    return torch.lerp(lips, torch.cat(parts, 1), smoothstep(0.0, 0.6, opacities)[:, None])
+    return torch.lerp(lips, torch.cat(parts, 1), _strength(opacities)[:, None])
+
+
+def refine_crops(photo: Tensor, first: Tensor, matte: Tensor, opacity: Tensor) -> Tensor:
+    """The first stage's result, refined. Each is B x h x w x channels, with the proportions of `SIZE`."""
+    refiner = _loaded(weights_path("refiner.safetensors"), first.device)
+    crops = (_resized(x.permute(0, 3, 1, 2), SIZE[::-1]).split(_BATCH) for x in (photo, first, matte))
+    residual = _resized(torch.cat([refiner(*part) for part in zip(*crops)]), first.shape[1:3]).permute(0, 2, 3, 1)
+    return torch.lerp(first, (first + residual * matte).clamp(0, 1), _strength(opacity))
+
+
+def _resized(pictures: Tensor, shape: tuple[int, ...]) -> Tensor:
+    return functional.interpolate(pictures, shape, mode="bilinear", antialias=True)
+
+
+def _strength(opacity: Tensor) -> Tensor:
+    """The refiner has learned from lipsticks that show, and there is nothing to refine in one that does not."""
+    return smoothstep(0.0, 0.6, opacity)
 
 
 @torch.no_grad()

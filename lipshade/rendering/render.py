@@ -5,14 +5,16 @@ from typing import Any, TypeAlias
 
 import cv2
 import numpy as np
-from numpy.typing import DTypeLike
+
+from lipshade_kernels.backends import for_job
 
 from .._util.arrays import Array, floats, from_unit
+from .._util.memory import check_memory
 from .._util.tensors import tensors_in
-from ..errors import LipshadeError, SettingError, import_extra, unknown_name
+from ..errors import SettingError, import_extra, unknown_name
 from ..face.correction import program_of
 from ..face.face import Box, Face
-from ..light import Light
+from ..light import Light, as_light
 from ..lipstick import Attrs, Lipstick, as_lipstick
 from ..photos.origins import origin_of
 from ..photos.photo import Photo
@@ -21,6 +23,7 @@ from ..photos.saving import remember_origin
 from ..tiny.painting import paint_shades
 from .backend import get_backend
 from .layer import layer_of
+from .mouths import Mouths
 from .uniforms import features_of, lighting_values, material_values, own_lighting
 
 METHODS = ("analytic", "corrected", "refined", "tiny")
@@ -32,7 +35,7 @@ Faces: TypeAlias = Face | Sequence[Face] | Photo | Source
 
 
 def render(
-    face: Faces,
+    face: Faces | Mouths,
     attrs: Attrs | Iterable[Attrs],
     *,
     method: str | None = None,
@@ -48,11 +51,19 @@ def render(
     for no face, and knows only colour, roughness and opacity.
     With `layer`, the result is the lipstick alone, as straight RGBA: laid over the photo, it gives the picture.
     If an attribute or the light holds a torch tensor, the result is a float tensor in 0..1, with gradients.
+    For `Mouths` it is such a tensor of B x h x w x 3. Each attribute is then one value, one for each item, or a map.
     """
     single = isinstance(attrs, Lipstick | Mapping)
     lipsticks = [as_lipstick(item) for item in _several(attrs)]
     if not lipsticks:
         raise SettingError("the list of lipsticks is empty; give at least one")
+    if isinstance(face, Mouths):
+        if layer:
+            raise SettingError("Mouths give no layer; render a Face, or leave layer out")
+        from .batch import paint_mouths
+
+        method, light = method and checked_method(method), None if light is None else as_light(light)
+        return paint_mouths(face, lipsticks[0] if single else lipsticks, method, light)
     if isinstance(face, np.ndarray):  # this face does not outlive the call, so it need not own its pixels
         face = Photo(checked_pixels(face).view(), *origin_of(face))
     photo, faces, method, light = _checked(face, method, crop, light)
@@ -65,14 +76,14 @@ def render(
         from .tensors import paint
 
         batch = paint(faces, lipsticks, frame, method, light, tensors[0].device)
-        return batch[0] if single and not lipsticks[0].batched else batch
+        return batch[0] if single and not lipsticks[0].batched and not (light and light.batched) else batch
     else:
         stack = _paint(faces, lipsticks, frame, method, light)
     return (_layers(stack, photo, frame) if layer else stack)[0 if single else ...]
 
 
 def render_each(
-    face: Faces,
+    face: Faces | Mouths,
     attrs: Iterable[Attrs],
     *,
     method: str | None = None,
@@ -82,10 +93,10 @@ def render_each(
 ) -> Iterator[Any]:
     """Like `render` for a list, but yields the pictures one by one, so that memory does not grow with the list."""
     items = _several(attrs)
-    photo, faces, method, light = _checked(face, method, crop, light)
-    return (
-        render(faces or photo, as_lipstick(item), method=method, crop=crop, light=light, layer=layer) for item in items
-    )
+    if not isinstance(face, Mouths):
+        photo, faces, method, light = _checked(face, method, crop, light)
+        face = faces or photo
+    return (render(face, as_lipstick(item), method=method, crop=crop, light=light, layer=layer) for item in items)
 
 
 def _several(attrs: Any) -> Iterable[Attrs]:
@@ -110,8 +121,7 @@ def _checked(face: Faces, method: str | None, crop: bool, light: Any) -> tuple[P
     method = checked_method(method)
     if method == "tiny" and light is not None:
         raise SettingError("the tiny method takes no light; leave it out, or use the default method")
-    if light is not None and not isinstance(light, Light):
-        light = Light.from_dict(light)
+    light = None if light is None else as_light(light)
     if isinstance(face, Face):
         return face._photo, [face], method, light
     if not isinstance(face, list | tuple):
@@ -128,11 +138,12 @@ def _checked(face: Faces, method: str | None, crop: bool, light: Any) -> tuple[P
 
 
 def _paint(faces: list[Face], lipsticks: list[Lipstick], frame: Box, method: str, light: Light | None) -> Array:
-    photo, backend = faces[0]._photo, get_backend()
+    photo, preferred = faces[0]._photo, get_backend()
     stack = _copies(photo, frame, len(lipsticks))
     worn = [n for n, lipstick in enumerate(lipsticks) if lipstick.opacity]
     for face in faces:
         program = program_of(face, method)
+        backend = for_job(preferred, len(worn), program.size)
         lighting = floats(lighting_values(light, photo.space, face.light)) if light else own_lighting(face)
         mouths, step = (
             stack[(slice(None), *face.box.within(frame).slices)],
@@ -141,12 +152,17 @@ def _paint(faces: list[Face], lipsticks: list[Lipstick], frame: Box, method: str
         for start in range(0, len(worn), step):
             batch = [lipsticks[n] for n in worn[start : start + step]]
             materials = np.array([material_values(lipstick) for lipstick in batch], np.float32)
-            shaded = program(backend, materials, lighting, features_of(batch))
-            if method == "refined":
-                from ..learned.refiner import refine_array
+            uniforms = backend, materials, lighting, features_of(batch)
+            if method != "refined" and stack.dtype == np.uint8:
+                rounded = cv2.cvtColor(program.in_8_bits(*uniforms), cv2.COLOR_RGBA2RGB)
+            else:
+                shaded = program(*uniforms)
+                if method == "refined":
+                    from ..learned.refiner import refine_array
 
-                shaded = refine_array(face, shaded, [lipstick.opacity for lipstick in batch])
-            for n, values in zip(worn[start : start + step], _interleaved(shaded, stack.dtype)):
+                    shaded = refine_array(face, shaded, [lipstick.opacity for lipstick in batch])
+                rounded = cv2.merge([from_unit(plane, stack.dtype) for plane in shaded])
+            for n, values in zip(worn[start : start + step], rounded.reshape(len(batch), -1)):
                 mouths[n][face._values_mask] = values
     return stack
 
@@ -159,24 +175,10 @@ def _layers(stack: Array, photo: Photo, frame: Box) -> Array:
     return layers
 
 
-def _interleaved(planes: Array, dtype: DTypeLike) -> Array:
-    """From 3 x shades x pixels in 0..1, to a row of pixel values for each shade."""
-    rounded = [
-        cv2.convertScaleAbs(plane, alpha=255) if dtype == np.uint8 else from_unit(plane, dtype) for plane in planes
-    ]
-    return cv2.merge(rounded).reshape(planes.shape[1], -1)
-
-
 def _copies(photo: Photo, frame: Box, count: int) -> Array:
     pixels = photo.pixels[frame.slices]
-    size = count * pixels.nbytes
-    if count > 1 and size > 1 << 28:
-        import psutil
-
-        if size > 0.75 * psutil.virtual_memory().available:
-            raise LipshadeError(
-                f"{count} pictures need {size / 1e9:.1f} GB, more than is free; use render_each, or crop=True"
-            )
+    if count > 1:
+        check_memory(count * pixels.nbytes, f"{count} pictures", "use render_each, or crop=True")
     stack = np.empty((count, *pixels.shape), pixels.dtype)
     stack[:] = pixels
     remember_origin(stack, photo)

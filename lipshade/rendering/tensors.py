@@ -1,57 +1,84 @@
-"""`render` for attributes or lights that hold torch tensors."""
+"""`render` on a face, for attributes or lights that hold torch tensors."""
 
 from typing import Any
 
 import torch
 from torch import Tensor
 
-from lipshade_kernels import autograd, backends
+from lipshade_kernels import autograd
 from lipshade_kernels.records import Material, unflatten
 
-from .._util.arrays import to_unit
+from .._util.arrays import floats, to_unit, white_of
+from .._util.tensors import tensors_in
 from ..errors import SettingError
 from ..face.correction import program_of
-from ..face.face import Box, Face
+from ..face.face import Box, Face, once_per_face
 from ..light import Light
 from ..lipstick import Lipstick
-from .backend import get_backend
 from .uniforms import features_of, lighting_values, material_values
 
 
 def paint(
     faces: list[Face], lipsticks: list[Lipstick], frame: Box, method: str, light: Light | None, device: Any
 ) -> Tensor:
-    """Shades x H x W x channels in 0..1. A lipstick whose tensors have a batch axis is that many shades."""
-    photo = faces[0]._photo
-    backend = {"cpu": "llvm", "cuda": "cuda"}.get(device.type, "numpy")
-    if get_backend() == "numpy" or backends.problem(backend):
-        backend = "numpy"
-    materials = torch.cat([torch.atleast_2d(_stacked(material_values(item), device)) for item in lipsticks])
-    picture = torch.from_numpy(to_unit(photo.pixels[frame.slices])).to(device)
-    stack = picture.flatten().repeat(len(materials), 1)
+    """Shades x H x W x channels in 0..1. A lipstick or a light whose tensors have a batch axis is that many shades."""
+    if any(tensor.ndim > 2 for tensor in tensors_in(lipsticks)):
+        raise SettingError("a map needs a grid to lie on; render it on Mouths.from_faces([face])")
+    materials = torch.cat([torch.atleast_2d(stacked(material_values(item), device)) for item in lipsticks])
+    if light and len(materials) > 1:
+        light._check_for_batch(len(materials))
+    picture, stack = _picture(faces[0], frame, device), None
     for face in faces:
-        lighting = _stacked(lighting_values(light or face.light, photo.space, face.light), device)
-        program = program_of(face, method)
-        shaded = autograd.shade(program, backend, materials, lighting, features_of(lipsticks))
+        lighting = torch.atleast_2d(
+            stacked(lighting_values(light or face.light, face._photo.space, face.light), device)
+        )
+        shaded = autograd.shade(program_of(face, method), materials, lighting, features_of(lipsticks))
         if method == "refined":
             from ..learned.refiner import refine
 
             shaded = refine(face, shaded, unflatten(Material, iter(materials.T)).opacity)
-        places = (
-            torch.from_numpy(face._places_in(frame)).to(device) * picture.shape[2]
-            + torch.arange(3, device=device)[:, None]
-        )
-        stack.index_copy_(1, places.flatten(), shaded.transpose(0, 1).flatten(1))
-    return stack.view(len(materials), *picture.shape)
+        values = shaded.transpose(0, 1).flatten(1)
+        if stack is None:  # made from the values, so that under vmap it is mapped as they are
+            stack = values.new_empty(len(values), picture.numel()).copy_(picture.flatten())
+        stack[:, _places(face, frame, device)] = values
+    assert stack is not None
+    return stack.view(-1, *picture.shape)
 
 
-def _stacked(values: list[Any], device: Any) -> Tensor:
+def stacked(values: list[Any], device: Any) -> Tensor:
     """A row, or a row for each item of a batch. The plain numbers go to the device together."""
     given = {n: value.to(device, torch.float32) for n, value in enumerate(values) if isinstance(value, Tensor)}
-    row = torch.tensor([0.0 if n in given else float(value) for n, value in enumerate(values)], device=device)
+    numbers = floats([0 if n in given else value for n, value in enumerate(values)])
+    row = torch.from_numpy(numbers).to(device, non_blocking=True)
     if not given:
         return row
     if len(sizes := {len(tensor) for tensor in given.values() if tensor.ndim} - {1}) > 1:
         raise SettingError(f"the attributes' batch sizes differ: {sorted(sizes)}; give one size, or single values")
     tensors = torch.stack(torch.broadcast_tensors(*given.values()), -1)
-    return row.expand(*tensors.shape[:-1], -1).index_copy(-1, torch.tensor(list(given), device=device), tensors)
+    places = torch.tensor(list(given)).to(device, non_blocking=True)
+    return row.expand(*tensors.shape[:-1], -1).index_copy(-1, places, tensors)
+
+
+@once_per_face
+def _kept(face: Face) -> dict[Any, Tensor]:
+    """What has been sent to a device for this face."""
+    return {}
+
+
+def _picture(face: Face, frame: Box, device: Any) -> Tensor:
+    """That part of the photo, in 0..1. A GPU keeps it as it is stored, which is smaller."""
+    pixels = face._photo.pixels[frame.slices]
+    if device.type == "cpu":
+        return torch.from_numpy(to_unit(pixels))
+    if (key := ("picture", frame, device)) not in (kept := _kept(face)):
+        kept[key] = torch.from_numpy(pixels.copy()).to(device)
+    return kept[key].float() * (1 / white_of(pixels.dtype))
+
+
+def _places(face: Face, frame: Box, device: Any) -> Tensor:
+    """Flat indices into a picture of `frame`: of the red of the face's pixels, then of their green and their blue."""
+    if (key := ("places", frame, device)) not in (kept := _kept(face)):
+        places = face._places_in(frame) * face._photo.pixels.shape[2] + [[0], [1], [2]]
+        with torch.inference_mode(False):  # a later call may want gradients
+            kept[key] = torch.from_numpy(places.ravel()).to(device)
+    return kept[key]

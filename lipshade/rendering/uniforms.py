@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from lipshade_kernels.material import Features
-from lipshade_kernels.records import Lamp, Material, Stage, flatten
+from lipshade_kernels.records import Lamp, Material, Space, Stage, flatten
 
 from .._util.arrays import Array, floats, frozen
 from .._util.colors import unit_rgb
@@ -31,12 +31,18 @@ def material_values(lipstick: Lipstick) -> list[Any]:
 
 
 def lighting_values(light: Light, space: RgbSpace, own: Light | None = None) -> list[Any]:
-    """`own` is the light that a correction was made for."""
+    """Numbers, or tensors of one value or one for each item. `own` is the light that a correction was made for."""
     key = own.directions[0] if own else (0, 0, 0)
-    gain = [light.exposure * channel for channel in light.cast]
+    gain = [light.exposure * channel for channel in _split(light.cast, 1)]
     red, green, blue = space.from_srgb.tolist()
-    values = flatten(Stage(light.ambient, gain, key, red, green, blue, *space.curve))
-    return values + [x for lamp in zip(light.directions, light.colors, light.radii) for x in flatten(Lamp(*lamp))]
+    values = flatten(Stage(_split(light.ambient, 1), gain, key)) + flatten(Space(red, green, blue, *space.curve))
+    lamps = zip(_split(light.directions, 2), _split(light.colors, 2), _split(light.radii, 1))
+    return values + [x for lamp in lamps for x in flatten(Lamp(*lamp))]
+
+
+def _split(field: Any, axes: int) -> Any:
+    """A tensor as nested lists over its last `axes`, so that only a batch axis is left in each."""
+    return [_split(part, axes - 1) for part in field.unbind(-axes)] if axes and is_tensor(field) else field
 
 
 @once_per_face

@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 import pytest
 
-from lipshade_kernels.material import Features, Film, Normals, mirrored, scattered
+from lipshade_kernels.material import Features, Film, Normals, irradiance, mirrored, scattered
 from lipshade_kernels.records import Lamp
 
 # Equal areas of the sphere, on a Fibonacci spiral. A sky of 1 gives each lamp its solid angle over pi.
@@ -22,7 +22,10 @@ def reflectance(shade, tilt, roughness, metallic, coat, flakes):
     # A little blur, so that the coat's highlight is wider than the gaps between the lamps.
     normals = Normals(normal, normal, normal, flake, np.array([5e-4]))
     return [
-        (scattered(film, normals, *light) + mirrored(film, normals, *light, Features()))[0].sum()
+        (
+            scattered(film, normals, *light, irradiance(normals.body, *light))
+            + mirrored(film, normals, *light, Features())
+        )[0].sum()
         for light in (([SKY], 0.0), ([], 1.0))
     ]
 
