@@ -37,3 +37,16 @@ def test_old_lipstick_is_covered_to_its_edge(photo):
     edge = (bare.matte > 0.3) & (bare.matte < 0.9)
     before, after, wanted = (rgb2lab(x[edge])[:, 1] for x in (old, render(old, new), render(bare, new)))
     assert (after - wanted).clip(0).mean() < 0.2 * (before - wanted).mean()  # the old red that is left
+
+
+def test_on_a_large_smile_the_lower_lip_ends_sharply_at_the_teeth(smile):
+    picture = enlarged(smile, 6)
+    soft = Face.from_image(picture)
+    x, y = np.rint(soft.landmarks[14, :2]).astype(int)  # the middle of the lower lip's inner edge
+    columns = slice(x - 25, x + 25)
+    edge = y - 30 + np.argmax(soft.matte[y - 30 :, x] > 0.5)
+    picture[edge - 25 : edge, columns], picture[edge : edge + 25, columns] = (235, 228, 215), (190, 100, 105)
+    pores = np.random.default_rng(0).normal(0, 10, (*picture.shape[:2], 1)).repeat(3, 2)
+    face = Face.from_landmarks(cv2.add(picture, pores, dtype=cv2.CV_8U), soft.landmarks)
+    matte = face.matte[edge - 12 : edge + 12, x - 8 : x + 8].mean(1)
+    assert matte[:12].max() < 0.1 and matte[14:].min() > 0.9

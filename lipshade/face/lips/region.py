@@ -5,7 +5,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from lipshade_kernels.ops import smoothstep
+from lipshade_kernels.ops import lerp, smoothstep
 
 from ..._util.arrays import Array
 from ...photos.photo import Photo, footprint, rebased, transform
@@ -14,6 +14,7 @@ from ..topology import LIP_CURVES
 from .matte import MatteReading, within_photo
 
 _MARGIN = 7  # around the lips, in the matte network's pixels
+_LARGE = (1.7, 2.6)  # units, between which a photo comes to show much more than the network saw
 
 
 class Region(NamedTuple):
@@ -61,12 +62,17 @@ def mouth_region(photo: Photo, landmarks: Array, mouth: MatteReading) -> Region 
     linear = np.ascontiguousarray(photo.space.linear_srgb(photo.pixels[rows, columns, :3]).transpose(2, 0, 1))
     linear = np.maximum(linear, 1e-4, dtype=np.float32)
     tone = np.sqrt(linear)
-    depth = resampled(_signed_distance(mouth.logits))
+    depth = resampled(distance := _signed_distance(mouth.logits))
     if depth.max() <= 0:
         return None
     softness = _softness(tone[1], depth > -2, unit)
     core = smoothstep(0.6, 2.2, depth) + 0.02 * smoothstep(0, 0.6, depth)
-    depth = depth + 0.5 * _pull_of_colour(tone, depth, core, unit)
+    lipness = _lipness(tone, depth, core, unit)
+    pull = 0.5 * blur(lipness, 0.4 * unit)
+    if large := float(smoothstep(*_LARGE, unit)):
+        # A lip fades into skin and gums, but ends in front of the teeth more sharply than the network can say.
+        pull = lerp(pull, 1.6 * blur(lipness, softness), large * resampled(_top_of_lower_lip(distance, mouth.across)))
+    depth = depth + pull * smoothstep(2.5, 1.2, np.abs(depth))
     feather = max(1.0 / unit, 1.4 * softness / unit, 1.1)
     matte = smoothstep(-feather, feather, depth)
     corners = transform(landmarks[LIP_CURVES[0]], mouth.affine)[:, 0]
@@ -106,7 +112,12 @@ def _softness(tone: Array, where: Array, unit: float) -> float:
     return float(np.clip(np.sqrt(max(sigma2 - 0.5, 0)), 0.3, 3 * max(unit, 0.4)))  # less Sobel's own blur
 
 
-def _pull_of_colour(tone: Array, depth: Array, core: Array, unit: float) -> Array:
+def _top_of_lower_lip(distance: Array, across: Array) -> Array:
+    """96 x 128, 1 around the edge where the opening meets the lower lip."""
+    return smoothstep(0.2, 0.6, gradient(blur(distance, 1.0))[1]) * smoothstep(0.55, 0.3, np.abs(across))
+
+
+def _lipness(tone: Array, depth: Array, core: Array, unit: float) -> Array:
     """In -1..1: which way the colour is halfway from the lip's to that of what lies beside it."""
     # Brightness counts for less than hue, since shadows cross the edge.
     colour = tone - 0.75 * tone.mean(0)
@@ -114,4 +125,4 @@ def _pull_of_colour(tone: Array, depth: Array, core: Array, unit: float) -> Arra
     step = lip - beside
     contrast = np.einsum("cij,cij->ij", step, step)
     lipness = np.einsum("cij,cij->ij", colour - (lip + beside) / 2, step) / (contrast + 0.004 * float(tone.mean()) ** 2)
-    return blur((2 * lipness).clip(-1, 1), 0.4 * unit) * smoothstep(2.5, 1.2, np.abs(depth))
+    return (2 * lipness).clip(-1, 1)
