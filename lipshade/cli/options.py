@@ -10,6 +10,7 @@ from .._util.files import read_bytes, refuse_overwriting
 from ..errors import SettingError
 from ..lipstick import COLORS, FINISHES, SCALARS, Lipstick
 
+LOSSLESS = ("PNG", "TIFF")
 _HELP = {
     "color": "hex or a CSS name; 'none' for a clear coat on bare lips",
     "liner": "colour of a lip liner",
@@ -40,8 +41,8 @@ def add_method(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--method", help="analytic, corrected (the default), tiny, or refined (needs the torch extra)")
 
 
-def add_picture_output(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("-o", "--output", type=Path, required=True, help="JPEG, PNG, WebP, TIFF, AVIF or HEIC")
+def add_picture_output(parser: argparse.ArgumentParser, more: str = "") -> None:
+    parser.add_argument("-o", "--output", type=Path, required=True, help=f"JPEG, PNG, WebP, TIFF, AVIF or HEIC{more}")
     parser.add_argument("--quality", type=int, default=95, help="for lossy formats, 1..100 (default: 95)")
 
 
@@ -64,9 +65,12 @@ def read_light(path: Path) -> "lipshade.Light":
     )
 
 
+def inputs_of(arguments: argparse.Namespace) -> list[Path]:
+    return [value for name, value in vars(arguments).items() if isinstance(value, Path) and name != "output"]
+
+
 def protect_inputs(arguments: argparse.Namespace) -> None:
-    inputs = [value for name, value in vars(arguments).items() if isinstance(value, Path) and name != "output"]
-    refuse_overwriting(arguments.output, inputs)
+    refuse_overwriting(arguments.output, inputs_of(arguments))
 
 
 def check_picture_output(arguments: argparse.Namespace, lossless: str | None = None) -> None:
@@ -74,7 +78,7 @@ def check_picture_output(arguments: argparse.Namespace, lossless: str | None = N
     from ..photos.write import format_of
 
     protect_inputs(arguments)
-    if format_of(arguments.output) not in ("PNG", "TIFF") and lossless:
+    if format_of(arguments.output) not in LOSSLESS and lossless:
         raise SettingError(f"{lossless} must keep its exact values; end {str(arguments.output)!r} with .png or .tif")
 
 
