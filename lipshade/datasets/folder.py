@@ -4,24 +4,22 @@ import hashlib
 import json
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any
 
 import imageio.v3 as iio
 import numpy as np
 from tqdm import tqdm
 
 from .._util import versioned
-from .._util.arrays import Array, to_unit
+from .._util.arrays import Array
 from .._util.files import PathLike, as_path, atomic_write, read_bytes, remove_drafts
 from .._util.workers import open_workers
-from ..errors import LipshadeError, LipsHiddenError, NoFaceError, PhotoError, import_extra, whole_number
+from ..errors import LipshadeError, LipsHiddenError, NoFaceError, PhotoError, whole_number
 from ..face.face import Face
 from ..lipstick import Lipstick, from_format_1
 from ..photos.read import decode_photo
+from .items import Record, as_item
 
 FORMAT_VERSION = 2
-Record = dict[str, Any]
-"""Arrays become picture files, and everything else JSON."""
 Make = Callable[[int, Face], Iterable[Record]]
 
 
@@ -129,9 +127,9 @@ def _records(part: Record) -> list[Record]:
 
 
 class Dataset:
-    """A map-style dataset, as torch's `DataLoader` takes. Pictures are float32 C x H x W tensors.
+    """A map-style dataset, as torch's `DataLoader` takes. Pictures, colours, lights and numbers are float32 tensors.
 
-    `records` and `pictures` give the same content without torch.
+    Pictures are C x H x W, and a colour is 3 sRGB values in 0..1. `records` and `pictures` give the same without torch.
     """
 
     def __init__(self, folder: PathLike) -> None:
@@ -141,11 +139,15 @@ class Dataset:
             raise LipshadeError(f"this lipshade reads dataset format {FORMAT_VERSION}, not {version!r}; upgrade it")
         parts = map(_read_json, sorted(self.folder.glob("[0-9]*.json"), key=str))
         self.records = [record | {"photo": part["photo"]} for part in parts for record in _records(part)]
+        # A folder that an older lipshade began has no `lighting` in its first parts, and batches need like items.
+        first = self.records[0] if self.records else {}
+        self._common = {name for name in first if all(name in record for record in self.records)} - {"files"}
 
     def __len__(self) -> int:
         return len(self.records)
 
     def pictures(self, index: int) -> dict[str, Array]:
+        """A record's pictures by name, as they are stored: H x W x 3, or H x W."""
         try:
             return {
                 name: iio.imread((self.folder / file).read_bytes(), extension=Path(file).suffix)
@@ -157,12 +159,5 @@ class Dataset:
             ) from error
 
     def __getitem__(self, index: int) -> Record:
-        torch = import_extra("torch", "torch", "reading a dataset as tensors")
-        pictures = {
-            name: torch.from_numpy(np.atleast_3d(to_unit(x))).permute(2, 0, 1)
-            for name, x in self.pictures(index).items()
-        }
-        values = {name: value for name, value in self.records[index].items() if name != "files"}
-        return {
-            name: torch.tensor(value) if isinstance(value, list | float) else value for name, value in values.items()
-        } | pictures
+        record = self.records[index]
+        return as_item({name: value for name, value in record.items() if name in self._common} | self.pictures(index))

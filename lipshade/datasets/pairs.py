@@ -20,12 +20,13 @@ from ..catalogs.products import as_products
 from ..errors import LipsHiddenError, whole_number
 from ..face.face import Box, Face
 from ..face.topology import LIP_CURVES, face_height, face_roll
-from ..light import read_envmap
+from ..light import Light, read_envmap
 from ..lipstick import FINISHES, Lipstick
 from ..meshes.engines import develop, trace
 from ..meshes.face_model import face_geometry, face_maps, texture_box
 from ..photos.folders import files_in
-from .folder import Dataset, Record, build, fingerprint
+from .folder import Dataset, build, fingerprint
+from .items import LAMPS, Record, light_record, lipstick_record
 from .sampler import sample_lipsticks
 
 
@@ -66,11 +67,11 @@ def make_pairs(
         blur, grain = rng.uniform(0.3, 0.9), rng.uniform(0, 0.008) * rng.standard_normal((*view.size[::-1], 3))
 
         mask, bare = _mask(face, box, mesh, view), face_maps(face, None, box)
-        left, top, width, height = window = cv2.boundingRect(cv2.dilate(mask, None, iterations=2 + size // 50))
-        if not width:
+        if not mask.any():
             raise LipsHiddenError(f"the lips are out of scene {number}'s picture")
-        # Only the mouth is traced anew for each lipstick, and only it with every sample.
-        linear = trace(mesh, bare, sky, view, -(-samples // 4), seed=number)[..., :3]
+        # Only the mouth is traced anew for each lipstick. The rest gets as many samples, or its noise would be a cue.
+        left, top, width, height = window = (0, 0, *view.size) if crop else mouth_window(mask)
+        linear = np.zeros_like(grain, np.float32) if crop else trace(mesh, bare, sky, view, samples, number)[..., :3]
 
         def photograph(textures: Maps) -> Array:
             # One seed for all, so that away from the lips a pair differs only by the light that they reflect.
@@ -82,10 +83,14 @@ def make_pairs(
         lipsticks = sample_lipsticks(products, int(rng.integers(1 << 31)))
         for drawn in itertools.islice(lipsticks, number % 2, number % 2 + shades):
             for lipstick in [Lipstick(drawn.color, name, opacity=1) for name in finishes] or [with_finish(rng, drawn)]:
-                attributes = {name: value for name, value in vars(lipstick).items() if value is not None}
-                yield scene | attributes | {"worn": photograph(face_maps(face, lipstick, box))}
+                yield scene | lipstick_record(lipstick) | {"worn": photograph(face_maps(face, lipstick, box))}
 
     return build(as_path(output), settings, files_in(photos), count, make, True, scheduler)
+
+
+def mouth_window(mask: Array) -> tuple[int, int, int, int]:
+    """The left, top, width and height of the lips in an H x W mask, and of the skin that they light."""
+    return cv2.boundingRect(cv2.dilate(mask, None, iterations=2 + mask.shape[1] // 50))
 
 
 def with_finish(rng: Generator, drawn: Lipstick) -> Lipstick:
@@ -120,7 +125,10 @@ def _light(rng: Generator, files: list[Path]) -> tuple[Array, Record]:
     frontal = frontal_light(sky) + 1e-9
     cast = frontal ** rng.uniform(0, 0.6)  # cameras balance white only in part
     illuminant = cast / (cast @ LUMA) * np.exp(rng.uniform(np.log(0.3), np.log(1.2)))
-    return floats(sky * (illuminant / frontal)), {"light": name, "illuminant": illuminant.tolist()}
+    exposure = illuminant @ LUMA
+    lamps = replace(Light.from_envmap(sky / frontal, LAMPS, 1), exposure=exposure, cast=illuminant / exposure)
+    record = {"light": name, "illuminant": illuminant.tolist(), "lighting": light_record(lamps)}
+    return floats(sky * (illuminant / frontal)), record
 
 
 def _mask(face: Face, box: Box, mesh: Mesh, view: View) -> Array:

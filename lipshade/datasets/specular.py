@@ -21,7 +21,8 @@ from ..meshes.engines import open_canvas
 from ..meshes.face_model import face_geometry, texture_box
 from ..photos.folders import files_in
 from ..rendering.backend import get_backend
-from .folder import Dataset, Record, build
+from .folder import Dataset, build
+from .items import Record
 
 ENGINES = ("kernel", "pyvista")
 INTENSITIES = (1.0, 2.0, 5.0, 7.5, 10.0)

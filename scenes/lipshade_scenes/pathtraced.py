@@ -22,7 +22,7 @@ _SAMPLES_PER_PASS = 1 << 26
 def trace(
     mesh: Mesh, maps: Maps, lights: Array | Sequence[PointLight], view: View, samples: int, seed: int, backend: str
 ) -> Array:
-    """Linear RGB times coverage, and coverage. `lights` is a latitude-longitude map, or point lights."""
+    """H x W x 4: linear RGB times coverage, and coverage. `lights` is a latitude-longitude map, or point lights."""
     with drjit_lock, _variant(VARIANTS[backend]):  # the variant is the whole process's
         parts = {
             "integrator": {"type": "path", "max_depth": 3, "hide_emitters": True},
@@ -89,7 +89,8 @@ def _camera(mesh: Mesh, view: View) -> dict[str, Any]:
         (view.centre + np.array([0, 0, distance])).tolist(), view.centre.tolist(), [0, 1, 0]
     )
     common = {
-        "film": film | {"rfilter": {"type": "tent"}},
+        # The filter reaches past the film's edge. Without samples there, a window would have a noisy, shifted outline.
+        "film": film | {"rfilter": {"type": "tent"}, "sample_border": view.window is not None},
         "sampler": {"type": "multijitter"},
         "near_clip": distance / 100,
         "far_clip": distance + reach,

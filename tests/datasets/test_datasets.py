@@ -7,12 +7,15 @@ import pytest
 from helpers import needs, needs_opengl
 from PIL import Image
 
-from lipshade import LipshadeError, Lipstick, datasets
+from lipshade import Light, LipshadeError, Lipstick, datasets
 from lipshade._util.colors import unit_rgb
 from lipshade.catalogs.products import Product
 from lipshade.cli import main
 from lipshade.datasets import folder as dataset_folder
 from lipshade.datasets import specular
+from lipshade.datasets.pairs import mouth_window
+from lipshade.meshes.engines import trace
+from lipshade_scenes.model import Maps, Mesh, View
 
 PAIRS = {"size": 48, "samples": 4}
 
@@ -99,27 +102,62 @@ def test_a_pair_differs_on_the_lips_and_is_seeded(photos, tmp_path, crop):
     assert np.abs(again.pictures(0)["worn"] - made.pictures(0)["worn"].astype(int)).max() <= 1
 
 
+def test_the_mouth_is_as_noisy_as_the_face_around_it(photos, tmp_path):
+    """A scene's seed sets its grain too, so what a fine trace takes away is the path tracer's noise alone."""
+    rough, fine = (datasets.make_pairs(photos, tmp_path / str(n), 2, size=96, samples=n) for n in (4, 36))
+    squares = []
+    for n in range(2):
+        mask, noise = rough.pictures(n)["mask"], rough.pictures(n)["worn"] / 255 - fine.pictures(n)["worn"] / 255
+        left, top, width, height = mouth_window(mask)
+        window = np.zeros_like(mask)
+        window[top : top + height, left : left + width] = 1
+        within, beyond = window - cv2.erode(window, None, iterations=3), cv2.dilate(window, None, iterations=3) - window
+        squares.append([np.square(noise[ring > 0]).mean() for ring in (within, beyond)])
+    within, beyond = np.sqrt(np.mean(squares, 0))
+    assert within == pytest.approx(beyond, rel=0.2)  # noise goes as 1 / sqrt(samples), so a quarter would double it
+
+
+def test_a_traced_window_is_no_noisier_along_its_edge():
+    square = np.array([[-1, -1, 0], [1, -1, 0], [1, 1, 0], [-1, 1, 0]]) * 2.0
+    mesh = Mesh(square, np.array([[0, 1, 2], [0, 2, 3]]), np.tile([0.0, 0, 1], (4, 1)), np.zeros((4, 2)))
+    one = np.ones((2, 2), np.float32)
+    maps = Maps(np.dstack([one / 2] * 3), one, 0 * one, 0 * one, np.dstack([0 * one, 0 * one, one]))
+    view = View(np.zeros(3), 2.0, (4096, 64), window=(0, 20, 4096, 8))
+    rows = trace(mesh, maps, np.ones((8, 16, 3), np.float32), view, 4)[..., 1].std(1)
+    assert rows[[0, -1]].mean() == pytest.approx(rows[1:-1].mean(), rel=0.035)
+
+
 def test_torch_loads_a_dataset_in_batches(photos, tmp_path):
     torch = needs("torch", "torch")
-    assert (
-        main(
-            [
-                "dataset",
-                "pairs",
-                str(photos),
-                "-o",
-                str(tmp_path),
-                "--count=1",
-                "--shades=3",
-                "--size=48",
-                "--samples=4",
-            ]
-        )
-        == 0
-    )
-    batch = next(iter(torch.utils.data.DataLoader(datasets.Dataset(tmp_path), batch_size=3)))
+    options = "--count=1", "--shades=3", "--size=48", "--samples=4"
+    assert main(["dataset", "pairs", str(photos), "-o", str(tmp_path), *options]) == 0
+    made = datasets.Dataset(tmp_path)
+    batch = next(iter(torch.utils.data.DataLoader(made, batch_size=3)))
     assert batch["worn"].shape == (3, 3, 48, 48) and batch["mask"].shape == (3, 1, 48, 48)
     assert batch["roughness"].shape == (3,) and batch["illuminant"].shape == (3, 3) and batch["worn"].max() <= 1
+    assert [f"#{bytes((255 * x).round().int().tolist()).hex()}" for x in batch["color"]] == [
+        record["color"] for record in made.records
+    ]
+    assert batch["lighting"]["directions"].shape == (3, 6, 3) and batch["lighting"]["exposure"].shape == (3,)
+    assert {name for name, value in batch.items() if isinstance(value, list)} == {"finish", "light", "photo"}
+
+
+def test_a_scenes_lamps_light_a_white_card_as_its_illuminant_says(photos, tmp_path):
+    for record in datasets.make_pairs(photos, tmp_path, 2, **PAIRS).records:
+        light = Light(**record["lighting"])
+        frontal = light.ambient + np.array(light.directions)[:, 2].clip(0) @ light.colors  # Lambert's law
+        assert frontal * light.illuminant == pytest.approx(record["illuminant"], rel=0.03)
+
+
+def test_a_folder_that_an_older_lipshade_began_still_loads_in_batches(photos, tmp_path):
+    torch = needs("torch", "torch")
+    datasets.make_pairs(photos, tmp_path, 2, **PAIRS)
+    parts = {file: json.loads(file.read_text()) for file in tmp_path.glob("0*.json")}
+    file, part = max(item for item in parts.items() if item[1]["records"])
+    del part["format_version"], part["records"][0]["lighting"], part["records"][0]["tint"]
+    file.write_text(json.dumps(part))
+    batch = next(iter(torch.utils.data.DataLoader(datasets.Dataset(tmp_path), batch_size=2)))
+    assert batch["color"].shape == batch["illuminant"].shape == (2, 3) and "lighting" not in batch
 
 
 def test_the_sampler_alternates_the_catalogue_with_uniform_draws():
