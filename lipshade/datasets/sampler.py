@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,27 +28,39 @@ def catalog_points(products: Sequence[Product], rng: np.random.Generator) -> Arr
     return np.column_stack([[unit_rgb(str(product.lipstick.color)) for product in products], roughness])
 
 
-def _density(points: Array) -> tuple[Array, Array]:
-    """The points, and a bandwidth by Scott's rule. SciPy's KDE refuses a catalogue whose finishes are all alike."""
-    return points, np.cov(points.T, ddof=0) * len(points) ** (-2 / (4 + 4))
+class Density(NamedTuple):
+    """A Gaussian KDE over red, green, blue and roughness. SciPy's refuses a catalogue whose finishes are all alike."""
+
+    points: Array
+    """N x 4."""
+    bandwidth: Array
+    """The kernel's 4 x 4 covariance."""
+
+    @classmethod
+    def by_scotts_rule(cls, points: Array) -> "Density":
+        return cls(points, np.cov(points.T, ddof=0) * len(points) ** (-2 / (4 + 4)))
 
 
 @cache
-def _market() -> tuple[Array, Array]:
-    return _density(np.load(MARKET))
+def _market() -> Density:
+    return Density.by_scotts_rule(np.load(MARKET))
+
+
+def density_of(catalog: PathLike | Sequence[Product] | None, rng: np.random.Generator) -> Density:
+    return _market() if catalog is None else Density.by_scotts_rule(catalog_points(as_products(catalog), rng))
+
+
+def drawn_from(density: Density, rng: np.random.Generator, uniform: bool) -> Lipstick:
+    values = rng.random(4) if uniform else rng.multivariate_normal(rng.choice(density.points), density.bandwidth)
+    values = 1 - np.abs(1 - np.abs(values) % 2)  # reflected, so that nothing piles up at 0 or 1
+    return Lipstick(values[:3], roughness=values[3], opacity=rng.random())
 
 
 def sample_lipsticks(catalog: PathLike | Sequence[Product] | None = None, seed: int = 0) -> Iterator[Lipstick]:
     """Endless. Even draws come from a Gaussian KDE of the catalogue, and odd ones are uniform, as opacity is."""
     rng = np.random.default_rng(whole_number("seed", seed, 0))
-    points, bandwidth = _market() if catalog is None else _density(catalog_points(as_products(catalog), rng))
-
-    def draw(number: int) -> Lipstick:
-        values = rng.random(4) if number % 2 else rng.multivariate_normal(rng.choice(points), bandwidth)
-        values = 1 - np.abs(1 - np.abs(values) % 2)  # reflected, so that nothing piles up at 0 or 1
-        return Lipstick(values[:3], roughness=values[3], opacity=rng.random())
-
-    return map(draw, itertools.count())
+    density = density_of(catalog, rng)
+    return (drawn_from(density, rng, uniform) for uniform in itertools.cycle((False, True)))
 
 
 def draw_lipstick(rng: np.random.Generator) -> Lipstick:

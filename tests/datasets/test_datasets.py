@@ -5,7 +5,6 @@ import cv2
 import numpy as np
 import pytest
 from helpers import needs, needs_opengl
-from PIL import Image
 
 from lipshade import Light, LipshadeError, Lipstick, datasets
 from lipshade._util.colors import unit_rgb
@@ -18,15 +17,6 @@ from lipshade.meshes.engines import trace
 from lipshade_scenes.model import Maps, Mesh, View
 
 PAIRS = {"size": 48, "samples": 4}
-
-
-@pytest.fixture(scope="module")
-def photos(tmp_path_factory, photo, smile):
-    folder = tmp_path_factory.mktemp("photos")
-    for name, pixels in {"a.JPG": photo, "b.png": smile, "wall.png": np.zeros((64, 64, 3), np.uint8)}.items():
-        Image.fromarray(pixels).save(folder / name)
-    (folder / "broken.jpg").touch()
-    return folder
 
 
 def contents(folder):
