@@ -1,10 +1,10 @@
 import os
-import shutil
 
 import numpy as np
 import pytest
 import skimage.data
-from helpers import enlarged, needs
+from browsers import open_chromium
+from helpers import enlarged, needs_chromium
 from hypothesis import settings
 from PIL import Image
 
@@ -61,17 +61,6 @@ def use_backend():
 @pytest.fixture
 def browser(tmp_path):
     """Headless Chromium that can reach loopback and nothing else, and downloads into `tmp_path`."""
-    webdriver = needs("selenium.webdriver", "test")
-    if not (driver := shutil.which("chromedriver")):
-        pytest.skip("needs Chromium and chromedriver")
-    options = webdriver.ChromeOptions()
-    for flag in "headless", "disable-background-networking", "disable-dev-shm-usage", "no-proxy-server":
-        options.add_argument(f"--{flag}")
-    if hasattr(os, "geteuid") and os.geteuid() == 0:  # Chromium does not start as root with its sandbox
-        options.add_argument("--no-sandbox")
-    options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
-    options.add_argument("--use-fake-device-for-media-stream")
-    options.add_argument("--use-fake-ui-for-media-stream")
-    options.add_experimental_option("prefs", {"download.default_directory": str(tmp_path)})
-    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as chromium:
+    needs_chromium()
+    with open_chromium(tmp_path) as chromium:
         yield chromium

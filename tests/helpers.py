@@ -5,6 +5,7 @@ import functools
 import http.server
 import io
 import os
+import shutil
 import struct
 import subprocess
 import sys
@@ -81,6 +82,12 @@ def as_shown(path):
     with Image.open(path) as image:
         icc, rgb = image.info.get("icc_profile"), image.convert("RGB")
     return np.array(ImageCms.profileToProfile(rgb, io.BytesIO(icc), ImageCms.createProfile("sRGB")) if icc else rgb)
+
+
+def needs_chromium():
+    needs("selenium.webdriver", "test")
+    if not shutil.which("chromedriver"):
+        pytest.skip("needs Chromium and chromedriver")
 
 
 def needs_opengl():
