@@ -24,7 +24,8 @@ if TYPE_CHECKING:
     from .rendering.backend import get_backend, set_backend
     from .rendering.mouths import Mouths
     from .rendering.render import render, render_each
-    from .swatches.swatch import swatch, swatch_sheet
+    from .swatches.sheets import swatch_sheet
+    from .swatches.swatch import swatch
     from .tiny.painting import apply_look
     from .training.tasks.distillation.distill import distill
     from .video.files import render_video
@@ -70,7 +71,7 @@ _HOMES = {
     "nearest": "catalogs.products",
     "read_catalog": "catalogs.products",
     "swatch": "swatches.swatch",
-    "swatch_sheet": "swatches.swatch",
+    "swatch_sheet": "swatches.sheets",
     "export_mesh": "meshes.export",
     "reference": "meshes.reference",
     "PointLight": "meshes.reference",

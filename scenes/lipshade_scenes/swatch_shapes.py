@@ -9,6 +9,8 @@ from lipshade_kernels.ops import Array, lerp, smoothstep
 
 
 class Relief(NamedTuple):
+    """Each field is H x W."""
+
     height: Array
     inside: Array
     """Positive within the outline, and near it about the distance to it."""
@@ -19,6 +21,8 @@ class Relief(NamedTuple):
     """Fine height, of which a wet film fills some."""
     shading: Array
     """Shadows that the normals do not explain."""
+    depth: Array | None = None
+    """How much product lies here, where 1 is usual. None if the shape is solid, and nothing shows through it."""
 
 
 def _waves(x: Array, y: Array, frequency: tuple[float, float], seed: int, count: int = 9) -> Array:
@@ -55,9 +59,9 @@ def smear(x: Array, y: Array) -> Relief:
         1 + 0.3 * np.sin(4 * u + 3.3)
     )
     texture = 0.0021 * streaks * smoothstep(0.02, 0.14, side) * lerp(0.35, 1, smoothstep(-0.8, 0.3, u))
-    return Relief(
-        body * thickness, inside, u.clip(-1, 1), across.clip(-1, 1), texture, lerp(0.8, 1, smoothstep(0, 0.04, side))
-    )
+    shading = lerp(0.8, 1, smoothstep(0, 0.04, side))
+    depth = (0.8 + 0.9 * ridge + 0.45 * smoothstep(-0.2, -0.8, u)) * lerp(0.5, 1, thickness) + 55 * texture
+    return Relief(body * thickness, inside, u.clip(-1, 1), across.clip(-1, 1), texture, shading, depth.clip(0.3))
 
 
 def lips(x: Array, y: Array) -> Relief:
