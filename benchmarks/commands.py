@@ -78,6 +78,7 @@ COMMANDS = [
     command("", "demo -o out/a.png", bare()),
     command("", "mesh 1024px.jpg --color red -o out/a.glb", bare()),
     command("", "swatch --color red -o out/a.png", importing("cv2", "drjit")),
+    command("", "nearest shades.csv --color red", importing("cv2")),
     command("60 frames", "video in.mp4 --color red -o out/a.mp4", bare(), 1),
     command("100 shades on 4 photos", "catalog shades.csv set/bare -o out", bare(), 1),
     Command("`studio`, until it serves", ["-c", STUDIO], *importing("flask", "cv2"), 1),

@@ -50,6 +50,16 @@ def color_of(cell: str, any_name: bool = False) -> str | None:
     return parse_color(text[2:-2] if text.startswith('["') and text.endswith('"]') else text)
 
 
+def name_in(cell: str) -> str:
+    """The shade's name in a cell that may hold its colour too, or instead: "Plum", from "Plum (#5a1a33)"."""
+    if PLAIN_HEX.fullmatch(cell) or folded(cell) in NOTHING:
+        return ""
+    if _NAMED_CODE.fullmatch(folded(cell)) and not CERTAIN.fullmatch(folded(cell)):
+        name = " ".join(re.sub(r"[(\[]? ?[#\uff03]\w{6} ?[)\]]?", " ", cell).split()).strip(" -:;,/|")
+        return name if any(map(str.isalnum, name)) else ""
+    return "" if is_code(cell) or cell.startswith("#") else cell
+
+
 def is_code(cell: str) -> bool:
     """Whether it gives a colour by its numbers."""
     try:

@@ -9,7 +9,7 @@ from itertools import zip_longest
 
 from ..errors import LipshadeError, SettingError
 from ..lipstick import COLORS, FINISHES, SCALARS
-from .cells import CERTAIN, CLEAR, NOTHING, PLAIN_HEX, amount_of, color_of, folded, is_code, number_of
+from .cells import CERTAIN, CLEAR, NOTHING, PLAIN_HEX, amount_of, color_of, folded, is_code, name_in, number_of
 from .color_columns import ColorSource, color_sources, sample
 from .finishes import finish_of, is_blank, is_only_finish
 from .grids import Grid, Line, read_grids
@@ -40,13 +40,14 @@ _SYNONYMS = {
     "lipliner": "liner",
 }
 _NO_FINISH = {"date", "time", "at", "pack", "packaging", "case", "tube", "cap", "image", "url"}
+_COLOR_NAMES = ("color", "colorname", "lipcolor", "shadecolor", "css")
 _HINTS = ("formula", "effect", "style", "type", "producttype", "itemform")
 
 
 @dataclass
 class Reading:
     rows: list[Row] = field(default_factory=list)
-    """Their cells are `color`, `finish`, the other attributes, `sku` and `title`."""
+    """Their cells are `color`, `finish`, the other attributes, `sku`, `title` and `color_name`."""
     notes: list[str] = field(default_factory=list)
     """Which columns were used, and what was passed over since it is no shade."""
     problems: list[str] = field(default_factory=list)
@@ -114,6 +115,8 @@ def _read_block(title: str, header: list[str], lines: list[Line], reading: Readi
     reading.notes.append(f"{title}: {'; '.join([colors, *used])}")
     reading.notes += [f"{title}: the other colours, in {source}, were not used" for source in unused]
     merged = {role: _merged(role, names, columns) for role, names in roles.items() if names}
+    if any(color_names := _color_names(columns, roles["title"])):
+        merged["color_name"] = color_names
     swallowed, skipped = _swallowed_row(titles, sources[0]), 0
     for n, ((place, cells), as_written) in enumerate(zip(lines, zip(*(column[1:] for column in written)))):
         own = {role: column[n] for role, column in merged.items()}
@@ -221,6 +224,15 @@ def _readable(role: str, cells: list[str]) -> Iterator[bool]:
         with suppress(SettingError):
             color_of(cell) if role in COLORS and folded(cell) not in CLEAR else amount_of(role, cell)
             yield True
+
+
+def _color_names(columns: Columns, titles: list[str]) -> list[str]:
+    """Names that only a column of colours gives, as where the column of shades holds just their numbers."""
+    shades = [cell for x in titles if label_of(x) in ("shade", "shadename") for cell in sample(columns[x])]
+    if any(re.search(r"[^\W\d_]{3}", cell) for cell in shades):
+        return []
+    named = [columns[x] for x in columns if label_of(x) in _COLOR_NAMES and x not in titles]
+    return [next(filter(None, map(name_in, row)), "") for row in zip(*named)]
 
 
 def _name_columns(columns: Columns) -> dict[str, list[str]]:

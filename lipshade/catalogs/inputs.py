@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from .._util.files import read_bytes
 from ..errors import LipshadeError
 from ..photos.folders import files_in
 
@@ -33,12 +34,25 @@ def pictures_in(source: Path, without: Path | None = None) -> Inputs:
     others, problems = [], []
     for path, cause in _passed_over(source, set(found)):
         if cause:
-            problems.append(f"{str(path)!r} was left out: {cause}")
+            problems.append(f"{_shown(source, path)} was left out: {cause}")
         else:
             others.append(_within(source, path))
     some = ", ".join(map(repr, others[:3]))
-    note = f"no pictures, or hidden folders, in {str(source)!r}: {len(others)}, such as {some}"
+    note = f"no pictures, or hidden folders, in {source.name!r}: {len(others)}, such as {some}"
     return Inputs(files, [note] if others else [], problems)
+
+
+def read_input(file: Path) -> bytes:
+    try:
+        return read_bytes(file)
+    except LipshadeError as error:
+        cause = getattr(error.__cause__, "strerror", None) or type(error.__cause__).__name__
+        raise LipshadeError(f"cannot read {'/'.join(file.parts[-2:])!r}: {cause}") from error
+
+
+def _shown(source: Path, file: Path) -> str:
+    """Quoted, and without the folders above `source`, since the index page shows it."""
+    return repr("/".join(file.parts[len(source.parts) - 1 :]))
 
 
 def _within(folder: Path, file: Path) -> str:
@@ -90,11 +104,11 @@ def matched_mattes(photos: dict[str, Path], source: Path) -> Inputs:
             claims[found[0]].append(file)
         else:
             cause = f"it fits both {found[0]!r} and {found[1]!r}" if found else "no photo has its name"
-            mattes.problems.append(f"the matte {str(file)!r} was not used: {cause}")
+            mattes.problems.append(f"the matte {_shown(source, file)} was not used: {cause}")
     for photo, files in claims.items():
         if len(files) > 1:
             mattes.problems.append(
-                f"{photo!r} has the mattes {str(files[0])!r} and {str(files[1])!r}; neither was used"
+                f"{photo!r} has the mattes {_shown(source, files[0])} and {_shown(source, files[1])}; neither was used"
             )
     matched = {photo: files[0] for photo, files in claims.items() if len(files) == 1}
     return Inputs(matched, [*mattes.notes, f"{len(matched)} of {len(photos)} photos have a matte"], mattes.problems)

@@ -9,6 +9,7 @@ from pathlib import Path
 from .._util import versioned
 from .._util.files import atomic_write, read_bytes, remove_drafts
 from ..errors import LipshadeError, SettingError
+from . import thumbnails
 from .inputs import SYSTEM_FILES
 from .lock import locked
 
@@ -31,7 +32,7 @@ def claimed(output: Path) -> Iterator[Callable[[], None]]:
 class Journal:
     """For one folder of pictures: a digest of all that went into each file, noted once the file is whole."""
 
-    def __init__(self, output: Path, folder: str, wanted: Mapping[str, str]) -> None:
+    def __init__(self, output: Path, folder: str, wanted: Mapping[str, str], has_thumbnails: bool = False) -> None:
         """`wanted` is the digest that each file should have. Notes of other digests are struck out first."""
         self._notes, self._wanted = output / HIDDEN / folder, wanted
         noted: dict[str, str] = {}
@@ -48,6 +49,9 @@ class Journal:
         remove_drafts(output / folder)
         self.missing = [name for name in wanted if name not in kept]
         self.replaces = not present.isdisjoint(self.missing)
+        if has_thumbnails:  # each is written before its picture is noted
+            small = _whole_files(output / thumbnails.FOLDER / folder)
+            self.missing = [x for x in wanted if x not in kept or thumbnails.thumbnail_of(x) not in small]
 
     def note(self, names: list[str]) -> None:
         self._write({name: self._wanted[name] for name in names})

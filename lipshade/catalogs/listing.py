@@ -1,15 +1,16 @@
 """The manifest and the index page."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from ..lipstick import COLORS, SCALARS, Lipstick
 from ..pages import write_page
+from . import thumbnails
 from .names import title_of
 from .tables import Row, write_table
 
-_OWN = ("image", "photo", "swatch", "color", "finish", *SCALARS, *COLORS[1:])
+_ATTRIBUTES = ("color", "finish", *SCALARS, *COLORS[1:])
 _LISTINGS = "manifest.csv", "index.html"
 
 
@@ -23,17 +24,39 @@ class Shade(NamedTuple):
         return title_of(self.row) or self.name
 
 
+class Series(NamedTuple):
+    """A folder with a picture of each shade: on one photo, on one arm, or as a smear."""
+
+    label: str
+    """The photo's name, or what else the pictures show."""
+    folder: str
+    suffix: str
+    has_thumbnails: bool
+
+    @property
+    def kind(self) -> str:
+        """ "photos", "arms" or "swatches"."""
+        return self.folder.partition("/")[0]
+
+    def file(self, shade: str) -> str:
+        return f"{self.folder}/{shade}{self.suffix}"
+
+    def thumbnail(self, shade: str) -> str:
+        file = self.file(shade)
+        return f"{thumbnails.FOLDER}/{thumbnails.thumbnail_of(file)}" if self.has_thumbnails else file
+
+
 def remove_listings(output: Path) -> None:
     for name in _LISTINGS:
         (output / name).unlink(missing_ok=True)
 
 
-def count_unlisted(output: Path, shades: list[Shade], folders: Mapping[str, str], suffix: str) -> int:
-    """Files left by earlier runs, whose rows or photos are gone."""
-    names, photos = {shade.name for shade in shades}, output / "photos"
-    listed = dict.fromkeys(folders.values(), frozenset(name + suffix for name in names))
-    listed["swatches"] = frozenset(f"{name}.png" for name in names)
-    present = [f"photos/{folder.name}" for folder in photos.iterdir() if folder.is_dir()] if photos.is_dir() else []
+def count_unlisted(output: Path, shades: list[Shade], made: Sequence[Series]) -> int:
+    """Pictures left by earlier runs, whose rows, photos or skins are gone."""
+    names = {suffix: {shade.name + suffix for shade in shades} for suffix in {series.suffix for series in made}}
+    listed = {series.folder: names[series.suffix] for series in made}
+    parents = [kind for kind in ("photos", "arms") if (output / kind).is_dir()]
+    present = [f"{kind}/{folder.name}" for kind in parents for folder in (output / kind).iterdir() if folder.is_dir()]
     return sum(
         file.name not in listed.get(folder, ()) and not file.name.startswith(".")
         for folder in (*present, "swatches")
@@ -42,19 +65,20 @@ def count_unlisted(output: Path, shades: list[Shade], folders: Mapping[str, str]
 
 
 def write_listings(
-    output: Path, shades: list[Shade], folders: Mapping[str, str], suffix: str, notes: list[str], problems: list[str]
+    output: Path, shades: list[Shade], made: Sequence[Series], notes: list[str], problems: list[str]
 ) -> None:
-    """`folders` gives, for each photo that was rendered, the folder of its pictures."""
+    photos, arms, swatches = ([x for x in made if x.kind == kind] for kind in ("photos", "arms", "swatches"))
     # The prefix keeps these apart from the shop's own columns.
-    own = [f"lipshade_{name}" for name in _OWN]
+    arm_columns = [f"arm_{series.folder.partition('/')[2]}" for series in arms]
+    own = [f"lipshade_{name}" for name in ("image", "photo", "swatch", *arm_columns, *_ATTRIBUTES)]
 
     def rows() -> Iterator[dict[str, object]]:
         for name, lipstick, row in shades:
-            for photo, folder in folders.items() or [("", "")]:
-                files = folder and f"{folder}/{name}{suffix}", photo, f"swatches/{name}.png"
-                yield {**row.as_written, **dict(zip(own, [*files, *(getattr(lipstick, key) for key in _OWN[3:])]))}
+            shared = [*(x.file(name) for x in swatches + arms), *(getattr(lipstick, key) for key in _ATTRIBUTES)]
+            for files in [(series.file(name), series.label) for series in photos] or [("", "")]:
+                yield {**row.as_written, **dict(zip(own, [*files, *shared]))}
 
     header = list(dict.fromkeys([*own, *(key for shade in shades for key in shade.row.as_written)]))
     write_table(output / _LISTINGS[0], rows(), header)
-    values = {"shades": shades, "folders": folders, "suffix": suffix, "notes": notes, "problems": problems}
-    write_page(output / _LISTINGS[1], "catalog.html", title=f"{len(shades)} shades", **values)
+    values = {"shades": shades, "shown": swatches + arms + photos, "notes": notes, "problems": problems}
+    write_page(output / _LISTINGS[1], "catalog.html", title=f"{len(shades)} shade{'s' * (len(shades) > 1)}", **values)

@@ -11,6 +11,7 @@ from .cells import folded
 from .tables import Row
 
 _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)  # on Windows
+_NAMES = ("sku", "title", "color_name")
 _LONGEST = 120  # bytes
 
 
@@ -38,16 +39,18 @@ def distinct_names(wanted: Sequence[tuple[str, object]]) -> list[str]:
 
 
 def title_of(row: Row) -> str:
-    return row.cells.get("title", "")
+    """Its brand, product and shade."""
+    title, name = row.cells.get("title", ""), row.cells.get("color_name", "")
+    return f"{title} {name}".lstrip() if name and f" {name.casefold()} " not in f" {title.casefold()} " else title
 
 
 def shade_names(shades: Sequence[tuple[Row, Lipstick]]) -> list[str]:
     """The `sku` or `id`, or else the row's names and colour."""
 
     def wanted(row: Row, lipstick: Lipstick) -> tuple[str, object]:
-        text = row.cells.get("sku") or f"{title_of(row)[:80]} {lipstick.color or 'clear'}".lower()
+        text = row.cells.get("sku") or f"{row.cells.get('title', '')[:80]} {lipstick.color or 'clear'}".lower()
         # From the cells, since the finishes' presets may change with lipshade.
-        stated = {key: folded(cell) for key, cell in row.cells.items() if cell and key not in ("sku", "title")}
+        stated = {key: folded(cell) for key, cell in row.cells.items() if cell and key not in _NAMES}
         return text, tuple(sorted(stated.items()))
 
     return distinct_names([wanted(row, lipstick) for row, lipstick in shades])

@@ -17,6 +17,7 @@ from .cells import CLEAR, NOTHING, amount_of, color_of, folded
 from .columns import ATTRIBUTES, read_shades
 from .finishes import Finish, FinishWords, is_blank
 from .grids import table_bytes
+from .names import title_of
 from .tables import Row
 
 _USUAL_WORDS = FinishWords()
@@ -106,7 +107,7 @@ def product_of(
         if check:
             check(lipstick)
         return Product(
-            lipstick, finish is not None or color is None, row.as_written, cells.get("title", ""), cells.get("sku", "")
+            lipstick, finish is not None or color is None, row.as_written, title_of(row), cells.get("sku", "")
         )
     except SettingError as error:
         raise LipshadeError(f"{row.place}: {error}") from error

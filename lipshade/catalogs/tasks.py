@@ -22,6 +22,7 @@ from ..photos.read import decode_photo
 from ..photos.write import write_picture
 from ..rendering.render import render
 from ..swatches.swatch import swatch
+from .thumbnails import MouthThumbnails, thumbnail_of, write_thumbnail
 
 Batch = dict[str, Lipstick]
 """By file name."""
@@ -35,6 +36,12 @@ class PictureOptions(NamedTuple):
     size: int | None
     quality: int
     neutral_light: bool = False
+
+
+class SwatchStyle(NamedTuple):
+    size: int
+    skin: str | None = None
+    """Of an arm, as '#rrggbb'. Without one it is a smear."""
 
 
 def analyse(data: bytes, name: str, options: PictureOptions, matte: bytes | None = None) -> Face | str:
@@ -53,17 +60,22 @@ def analyse(data: bytes, name: str, options: PictureOptions, matte: bytes | None
     return face if options.method in ("analytic", "tiny") else face._with_changes(network_output(face))
 
 
-def write_pictures(face: Face | str, batch: Batch, folder: Path, options: PictureOptions) -> str | None:
-    """Returns why it could not, if the photo is at fault."""
+def write_pictures(
+    face: Face | str, batch: Batch, folder: Path, small: Path | None, options: PictureOptions
+) -> str | None:
+    """Thumbnails go into `small`. Returns why it could not, if the photo is at fault."""
     if isinstance(face, str):
         return face
     names, step = list(batch), max(1, (1 << 21) // len(face.pixels[0]))
     finished = partial(shrunk, longest=options.size) if options.crop else _pasting(face)
     light = replace(face.light, exposure=1.0, cast=1.0) if options.neutral_light else None
+    thumbnails = MouthThumbnails(face)
     for part in (names[start : start + step] for start in range(0, len(names), step)):
         mouths = render(face, [batch[name] for name in part], method=options.method, crop=True, light=light)
         for name, mouth in zip(part, mouths):
             write_picture(finished(mouth), folder / name, face._photo.space.icc, options.quality, face._photo.metadata)
+            if small:
+                thumbnails.write(mouth, small / thumbnail_of(name))
     return None
 
 
@@ -82,6 +94,9 @@ def _pasting(face: Face) -> Callable[[Array], Array | Image.Image]:
     return paste
 
 
-def write_swatches(size: int, batch: Batch, folder: Path, options: PictureOptions) -> None:
+def write_swatches(style: SwatchStyle, batch: Batch, folder: Path, small: Path | None, options: PictureOptions) -> None:
     for name, lipstick in batch.items():
-        write_picture(swatch(lipstick, size=size), folder / name, None, options.quality)
+        picture = swatch(lipstick, "arm" if style.skin else "smear", style.size, skin=style.skin)
+        write_picture(picture[..., :3] if style.skin else picture, folder / name, None, options.quality)
+        if small:
+            write_thumbnail(picture, small / thumbnail_of(name))

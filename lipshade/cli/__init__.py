@@ -13,7 +13,8 @@ from lipshade_kernels.native import was_interrupt
 from ..errors import LipshadeError, require_opencv
 
 COMMANDS = (
-    "render matte video catalog studio demo swatch fit distill apply mesh reference dataset train compare study doctor"
+    "render matte video catalog studio demo swatch fit nearest distill apply mesh reference "
+    "dataset train compare study doctor"
 )
 
 

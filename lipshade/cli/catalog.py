@@ -1,10 +1,10 @@
 """Render every shade of a catalogue on every photo, and its swatch. A rerun does only what is missing or changed."""
 
 import argparse
-import sys
 
 from ..errors import SettingError
 from . import options
+from .shop import add_skins, show, tell
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,6 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--format", default="jpg", help="jpg (the default), png, webp, avif, tif or heic")
     add("--quality", type=int, default=90, help="for lossy formats, 1..100 (default: 90)")
     add("--swatch-size", type=int, default=192, metavar="PIXELS", help="default: 192")
+    add_skins(parser, "also draw each shade on an arm in these skins")
     add("--finish", help="for empty cells (default: cream)")
     add(
         "--finish-map", action="append", default=[], metavar="WORD=FINISH", help="such as powder=matte; may be repeated"
@@ -26,16 +27,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--neutral-light", action="store_true", help="the photos are correctly exposed in white light")
     add("--workers", type=int, help="local threads (default: all cores)")
     add("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
-
-
-def show(line: str) -> None:
-    """A shop's text must not steer the terminal, nor fail on one that lacks its script."""
-    line = "".join(letter if letter.isprintable() else " " for letter in line)
-    print(line.encode(encoding := sys.stdout.encoding or "utf-8", "replace").decode(encoding), flush=True)
-
-
-def tell(line: str) -> None:
-    print(f"lipshade: {line}", file=sys.stderr)
 
 
 def run(arguments: argparse.Namespace) -> int:

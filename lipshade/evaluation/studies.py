@@ -18,8 +18,9 @@ from ..face.face import Face
 from ..face.lips.exposure import head_affine
 from ..lipstick import FINISHES, Lipstick
 from ..pages import write_page
-from ..photos.photo import Photo
+from ..photos.photo import Photo, transform
 from ..swatches.swatch import swatch
+from .balance import balanced_orders
 from .methods import Method, Results, result_of
 from .testsets import TestSet, Trial
 from .trials import trials
@@ -27,6 +28,7 @@ from .trials import trials
 FORMAT_VERSION = 1
 REAL = "(real)"
 _SIZE = (384, 384)
+_ZOOM = 2.6  # of the page's close-up
 # Each study's instruction, and the caption of the picture that is given beside the choices.
 STUDIES = {
     "realism": ("In each pair, pick the picture whose lipstick looks more real.", ""),
@@ -35,10 +37,17 @@ STUDIES = {
 }
 
 
+class Portrait(NamedTuple):
+    pixels: Array
+    """384 x 384 x 3, in 8-bit sRGB."""
+    mouth: list[int]
+    """Where the page zooms in, in per cent of the width and the height."""
+
+
 class Question(NamedTuple):
     case: str
-    given: Array | None
-    choices: list[Array]
+    given: Portrait | None
+    choices: list[Portrait]
     methods: list[str]
     """Which method made each choice."""
     correct: int | None = None
@@ -55,13 +64,13 @@ def make_studies(
     chosen = rng.permutation(len(tests.cases))[: whole_number("questions", questions, 2, 1000)]
     asked: dict[str, list[Question]] = {study: [] for study in STUDIES}
     for study, question in _questions(replace(tests, cases=[tests.cases[n] for n in chosen]), methods, rng):
-        asked[study].append(_shuffled(rng, question))
+        asked[study].append(question)
     key = {}
     for study, (instruction, given) in STUDIES.items():
-        if not (items := [asked[study][n] for n in rng.permutation(len(asked[study]))]):
+        if not (items := _shuffled(rng, asked[study])):
             raise LipshadeError("the studies need photos of at least two people whose lips show")
         # Answers name the page that they came from, without giving away what is on it.
-        page = hashlib.sha256(b"".join(item.choices[0].tobytes() for item in items)).hexdigest()[:16]
+        page = hashlib.sha256(b"".join(item.choices[0].pixels.tobytes() for item in items)).hexdigest()[:16]
         answers = [{"case": item.case, "methods": item.methods, "correct": item.correct} for item in items]
         key[study] = {"page": page, "questions": answers}
         values = {"instruction": instruction, "given": given, "guide": _guide() if study == "finish" else {}}
@@ -72,6 +81,7 @@ def make_studies(
             title="Lipstick study",
             questions=items,
             header=header,
+            zoom=_ZOOM,
             **values,
         )
     with atomic_write(folder / "key.json") as file:
@@ -89,7 +99,7 @@ def _questions(tests: TestSet, methods: Mapping[str, Method], rng: Generator) ->
     rivals, turns = cycle(pairs[n] for n in rng.permutation(len(pairs))), cycle(methods)
     other: tuple[str, Trial] | None = None
 
-    def shown(name: str, trial: Trial, lipstick: Lipstick) -> Array:
+    def shown(name: str, trial: Trial, lipstick: Lipstick) -> Portrait:
         if name == REAL and trial.truth:
             return _portrait(trial.face, trial.truth)
         return _portrait(trial.face, result_of(name, methods[name], "a case", trial.face, lipstick))
@@ -106,12 +116,22 @@ def _questions(tests: TestSet, methods: Mapping[str, Method], rng: Generator) ->
         other = case.person, trial
 
 
-def _portrait(face: Face, picture: Photo) -> Array:
-    return picture.view(head_affine(face.landmarks, _SIZE, 1.15), _SIZE)
+def _portrait(face: Face, picture: Photo) -> Portrait:
+    affine = head_affine(face.landmarks, _SIZE, 1.15)
+    mouth = transform(np.reshape(face.box, (2, 2)), affine).mean(0) / _SIZE
+    # Zooming about this point, and not the mouth itself, brings the mouth to the middle.
+    origin = (_ZOOM * mouth - 0.5) / (_ZOOM - 1)
+    return Portrait(picture.view(affine, _SIZE), np.rint(100 * origin.clip(0, 1)).astype(int).tolist())
 
 
-def _shuffled(rng: Generator, question: Question) -> Question:
-    order = rng.permutation(len(question.choices)).tolist()
+def _shuffled(rng: Generator, questions: list[Question]) -> list[Question]:
+    """In a random order, with their choices in a balanced one."""
+    kinds = [[(method, n == x.correct) for n, method in enumerate(x.methods)] for x in questions]
+    orders = balanced_orders(kinds, rng)
+    return [_reordered(questions[n], orders[n]) for n in rng.permutation(len(questions))]
+
+
+def _reordered(question: Question, order: list[int]) -> Question:
     return question._replace(
         choices=[question.choices[n] for n in order],
         methods=[question.methods[n] for n in order],

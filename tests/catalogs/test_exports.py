@@ -132,7 +132,7 @@ def test_css_names_count_where_they_cannot_be_shades_names():
     ],
 )
 def test_the_ways_to_write_a_colour(cell):
-    assert shades(f"sku\tcolor\n1\t{cell}") == [("", PLUM, "cream")]
+    assert shades(f"sku\tcolor\n1\t{cell}") == [("Plum" if "Plum" in cell else "", PLUM, "cream")]
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,62 @@
+"""Small pictures for the index page, in a format that every browser shows."""
+
+import io
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from .._util.arrays import Array
+from ..face.face import Box, Face
+from ..photos.photo import shrunk
+from ..photos.write import write_picture
+
+FOLDER = "thumbnails"
+SIDE = 360
+_QUALITY = 85
+_SHOWN_BY_BROWSERS = (".jpg", ".jpeg", ".webp", ".avif")  # and compressed enough
+_SMALL_PHOTO = 1024  # pixels on the longer side; its mouth is seldom larger than a thumbnail
+_SHAPE, _MARGIN = 4 / 3, 1.1
+
+
+def thumbnail_of(name: str) -> str:
+    return f"{name.rpartition('.')[0]}.jpg"
+
+
+def is_own_thumbnail(suffix: str, side: int) -> bool:
+    return suffix in _SHOWN_BY_BROWSERS and side <= SIDE
+
+
+def crops_are_own_thumbnails(suffix: str, size: int | None, photo: bytes) -> bool:
+    """Whether mouths cropped from this file are so small that a thumbnail would only be a second copy."""
+    if is_own_thumbnail(suffix, size or SIDE + 1):
+        return True
+    try:
+        with Image.open(io.BytesIO(photo), formats=["JPEG", "PNG", "WEBP"]) as header:
+            return suffix in _SHOWN_BY_BROWSERS and max(header.size) <= _SMALL_PHOTO
+    except Exception:  # the worker that decodes it says what is wrong
+        return False
+
+
+def write_thumbnail(picture: Array, path: Path) -> None:
+    """Of 8-bit sRGB. What is transparent turns white, as the page is."""
+    write_picture(shrunk(picture, SIDE), path, None, _QUALITY)
+
+
+class MouthThumbnails:
+    """Writes a face's mouth with a little skin around it."""
+
+    def __init__(self, face: Face) -> None:
+        self._photo, box = face._photo, face.box
+        span = np.subtract(box[2:], box[:2])
+        half = max(span[0], span[1] * _SHAPE) * _MARGIN * np.array([1, 1 / _SHAPE]) / 2
+        centre = np.add(box[:2], box[2:]) / 2
+        frame = Box(*np.floor(centre - half).clip(0).astype(int), *np.ceil(centre + half).astype(int))
+        self._canvas, self._mouth = self._photo.pixels[frame.slices].copy(), box.within(frame).slices
+
+    def write(self, mouth: Array, path: Path) -> None:
+        """`mouth` is a render of the face's box."""
+        self._canvas[self._mouth] = mouth
+        small = shrunk(self._canvas, SIDE)
+        colours = self._photo.space.srgb8(np.ascontiguousarray(small[..., :3]))
+        write_picture(colours, path, None, _QUALITY, self._photo.metadata)
