@@ -8,7 +8,7 @@ from lipshade_kernels.program import Program
 from lipshade_kernels.records import Surface, flatten, viewed
 
 from .._util.arrays import Array, floats, to_unit
-from ..errors import NoFaceError, SettingError, unknown_name
+from ..errors import LipsHiddenError, NoFaceError, SettingError, unknown_name
 from ..face.correction import analytic_program, from_box
 from ..face.face import Face, as_face
 from ..face.lips.matte import SIZE, mouth_affine
@@ -45,13 +45,17 @@ def fit(image: Face | Source, bare: Face | Source | None = None, *, method: str 
 
 
 def fit_photo(photo: Photo) -> Lipstick:
-    """Of a face, or else of a swatch."""
+    """Of a face, or else of a swatch or a pack shot."""
     try:
         return _fit_face(Face.from_image(photo), None)
+    except LipsHiddenError:  # a case can pass for a face
+        if found := fit_swatch(photo, surely_a_bullet=True):
+            return found
+        raise
     except NoFaceError as error:
         if found := fit_swatch(photo):
             return found
-        raise NoFaceError(f"{error}, or a swatch on a plain or transparent background") from None
+        raise NoFaceError(f"{error}, or a swatch or an open lipstick on a plain or transparent background") from None
 
 
 def _fit_face(worn: Face, bare: Face | None) -> Lipstick:

@@ -1,4 +1,4 @@
-"""The lipstick in a swatch picture."""
+"""The lipstick in a picture of a swatch, or in a pack shot of a bullet."""
 
 from dataclasses import replace
 
@@ -10,41 +10,85 @@ from .._util.colors import parse_color
 from ..face.lips.split import LIT_QUANTILE
 from ..lipstick import Lipstick
 from ..photos.photo import Photo
+from ..swatches.translucency import SOLID_AT
+from .backdrop import Cutout, cut_out
+from .bullet import Bullet, find_bullet
 from .finish import read_finish
 
+_DISTINCT = 12  # ΔE76 of a swatch from its backdrop
+_SURE = 0.75  # of a bullet's score
+_VIVID = 15  # chroma, above which a second colour could be the lipstick
 
-def fit_swatch(photo: Photo) -> Lipstick | None:
-    """None if the picture is no swatch. One is taken to be in white light, which its lit part receives in full."""
-    if (found := _swatch_mask(photo)) is None:
+
+def fit_swatch(photo: Photo, surely_a_bullet: bool = False) -> Lipstick | None:
+    """None if the picture is neither. It is taken to be in white light, which its lit part receives in full.
+
+    `surely_a_bullet` is for a picture that may show a person, and accepts nothing else.
+    """
+    if (cutout := cut_out(photo)) is None:
         return None
-    picture, mask = found
-    colours = picture[cv2.erode(np.uint8(mask), None, iterations=2) > 0]
+    if (bullet := find_bullet(cutout)) and (not surely_a_bullet or _is_no_head(bullet, cutout.lab)):
+        return replace(_bullets_finish(cutout.picture, bullet), color=_lit_color(cutout.picture, bullet.mask))
+    if surely_a_bullet or (mask := _swatch_mask(cutout)) is None or _is_a_case(mask, cutout.lab):
+        return None
+    found = replace(read_finish(cutout.picture, mask), color=_lit_color(cutout.picture, mask))
+    if cutout.backdrop is None and (alpha := float(np.median(cutout.contrast[mask])) / 100) < 0.95:
+        clear = alpha < 0.35 and np.hypot(*np.median(cutout.lab[mask, 1:], axis=0)) < 6
+        return None if clear else replace(found, opacity=round(alpha * SOLID_AT, 2))
+    return found
+
+
+def _is_no_head(bullet: Bullet, lab: Array) -> bool:
+    """A forehead over a mask has a bullet's shape, but is yellower than all but the nudest shades."""
+    a, b = np.median(lab[bullet.mask, 1:], axis=0)
+    return bool(bullet.score > _SURE and a > 20 and b < 0.85 * a)
+
+
+def _core(mask: Array) -> Array:
+    return cv2.erode(np.uint8(mask), None, iterations=2) > 0
+
+
+def _lit_color(picture: Array, mask: Array) -> str:
+    colours = picture[core if (core := _core(mask)).sum() >= 16 else mask]
     order = np.argsort(colours.sum(1, dtype=int))
     lit = colours[order[int((LIT_QUANTILE - 0.15) * len(order)) : int((LIT_QUANTILE + 0.1) * len(order))]]
-    return replace(read_finish(picture, mask), color=parse_color(np.median(to_unit(lit), axis=0)))
+    return parse_color(np.median(to_unit(lit), axis=0))
 
 
-def _swatch_mask(photo: Photo) -> tuple[Array, Array] | None:
-    """A small sRGB copy and the swatch in it, if the picture is one shade on a plain or transparent background."""
-    scale = min(1.0, 384 / max(photo.size))
-    size = (max(round(photo.size[0] * scale), 1), max(round(photo.size[1] * scale), 1))
-    small = cv2.resize(photo.pixels, size, interpolation=cv2.INTER_AREA)
-    picture = photo.space.srgb8(np.ascontiguousarray(small[..., :3]))
-    lab = cv2.cvtColor(to_unit(picture), cv2.COLOR_RGB2Lab)
-    if small.shape[2] == 4 and (alpha := to_unit(small[..., 3])).min() < 0.5:
-        mask = alpha > 0.9
+def _bullets_finish(picture: Array, bullet: Bullet) -> Lipstick:
+    """The network knows shapes that lie on their side, as lips do."""
+    side, (x, y) = max(picture.shape[:2]), bullet.axis
+    turn = np.array([[x, y], [-y, x]])
+    affine = np.column_stack([turn, side / 2 - turn @ np.argwhere(bullet.mask).mean(0)[::-1]])
+    return read_finish(*(cv2.warpAffine(item, affine, (side, side)) for item in (picture, np.float32(bullet.mask))))
+
+
+def _swatch_mask(cutout: Cutout) -> Array | None:
+    """H x W, if all that is in front of the backdrop is one shade."""
+    lab, contrast, backdrop = cutout[1:]
+    if backdrop is None:  # a sheer smear is translucent all over, and a solid one may have a translucent shadow
+        solid = (contrast > 90).sum() > 0.5 * (contrast > 20).sum()
+        mask = contrast > (90 if solid else 20)
     else:
-        border = np.concatenate([lab[0], lab[-1], lab[:, 0], lab[:, -1]])
-        backdrop = np.median(border, axis=0)
-        if np.quantile(np.linalg.norm(border - backdrop, axis=1), 0.7) > 3:
-            return None
-        mask = np.linalg.norm(lab - backdrop, axis=2) > 12
+        mask = contrast > _DISTINCT
         if np.hypot(*backdrop[1:]) >= 10 and mask.mean() < 0.2:  # a chip of colour that fills the picture
             mask[:] = True
-    core = cv2.erode(np.uint8(mask), None, iterations=2) > 0
+    core = _core(mask)
     if core.sum() < max(0.02 * core.size, 16):
         return None
     colour = np.median(lab[core], axis=0)
-    if np.quantile(np.linalg.norm((lab[core] - colour) * [0.4, 1, 1], axis=1), 0.7) > 6 + 0.15 * np.hypot(*colour[1:]):
-        return None
-    return picture, mask
+    chroma = np.hypot(*colour[1:])
+    others = np.linalg.norm((lab[core] - colour) * [0.4, 1, 1], axis=1) > 6 + 0.15 * chroma
+    # A black case with a little lipstick showing is no black lipstick.
+    outshone = (np.hypot(*lab[core, 1:].T) > chroma + _VIVID).mean() > 0.02 and chroma < _VIVID
+    return None if others.mean() > 0.3 or outshone else mask
+
+
+def _is_a_case(mask: Array, lab: Array) -> bool:
+    """Whether its largest part is long, straight-sided and shaded, as a closed tube is and a bar of colour is not."""
+    outline = max(cv2.findContours(np.uint8(mask), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], key=cv2.contourArea)
+    short, long = sorted(cv2.minAreaRect(outline)[1])
+    hull = cv2.convexHull(outline)
+    lightness = lab[_core(cv2.fillConvexPoly(np.zeros(mask.shape, np.uint8), hull, 1)), 0]
+    boxy = long > 2 * short and cv2.contourArea(hull) > 0.93 * long * short
+    return bool(boxy and len(lightness) and np.ptp(np.quantile(lightness, [0.03, 0.97])) > 10)
