@@ -16,7 +16,7 @@ SIDE = 360
 _QUALITY = 85
 _SHOWN_BY_BROWSERS = (".jpg", ".jpeg", ".webp", ".avif")  # and compressed enough
 _SMALL_PHOTO = 1024  # pixels on the longer side; its mouth is seldom larger than a thumbnail
-_SHAPE, _MARGIN = 4 / 3, 1.1
+_MARGIN = 1.1
 
 
 def thumbnail_of(name: str) -> str:
@@ -44,12 +44,11 @@ def write_thumbnail(picture: Array, path: Path) -> None:
 
 
 class MouthThumbnails:
-    """Writes a face's mouth with a little skin around it."""
+    """Writes a face's mouth in a square, with a little skin around it."""
 
     def __init__(self, face: Face) -> None:
         self._photo, box = face._photo, face.box
-        span = np.subtract(box[2:], box[:2])
-        half = max(span[0], span[1] * _SHAPE) * _MARGIN * np.array([1, 1 / _SHAPE]) / 2
+        half = max(box.right - box.left, box.bottom - box.top) * _MARGIN / 2
         centre = np.add(box[:2], box[2:]) / 2
         frame = Box(*np.floor(centre - half).clip(0).astype(int), *np.ceil(centre + half).astype(int))
         self._canvas, self._mouth = self._photo.pixels[frame.slices].copy(), box.within(frame).slices

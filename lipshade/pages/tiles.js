@@ -15,4 +15,6 @@ function fitTiles(box, count) {
   const lengths = { side: sideWith(columns), gap, caption };
   for (const [name, pixels] of Object.entries(lengths)) box.style.setProperty(`--${name}`, `${pixels}px`);
   box.style.setProperty("--columns", columns);
+  // The reference gets a row to itself where that takes no more room, so that the choices stay together.
+  box.style.setProperty("--reference-columns", (count - 1) % columns ? 1 : columns);
 }

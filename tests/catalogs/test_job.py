@@ -118,3 +118,23 @@ def test_no_folder_of_the_users_is_written_into(shop, output, message):
     Path("full/index.html").touch()
     with pytest.raises(lipshade.LipshadeError, match=message):
         render_catalog("shades.csv", "photos", output)
+
+
+def test_each_skin_gets_a_folder_of_arms_and_a_column_in_the_manifest(shop):
+    command = "catalog shades.csv photos/grace.png -o out --format png --swatch-size 48 --skin 2 #8d5524"
+    assert main(command.split()) == 0
+    for column, skin in ("lipshade_arm_monk-2", 2), ("lipshade_arm_8d5524", "#8d5524"):
+        wanted = lipshade.swatch(Lipstick("#b0172a"), "arm", 48, skin=skin)[..., :3]
+        assert np.array_equal(Image.open(Path("out", manifest()[1][column])), wanted)
+    notes = []
+    options = {"format": "png", "swatch_size": 48, "report": notes.append}
+    assert render_catalog("shades.csv", "photos/grace.png", "out", skins=[2, 9], **options)[:2] == (2, 6)
+    assert notes[-1].endswith("look different: 2")
+
+
+def test_a_lost_thumbnail_is_made_again_and_a_small_crop_needs_none(shop):
+    render_catalog("shades.csv", "photos/grace.png", "out", swatch_size=8)
+    (thumbnail := Path("out/thumbnails/photos/grace/A1.jpg")).unlink()
+    assert render_catalog("shades.csv", "photos/grace.png", "out", swatch_size=8)[:2] == (1, 3) and thumbnail.exists()
+    render_catalog("shades.csv", "photos/grace.png", "crops", swatch_size=8, crop=True)
+    assert not Path("crops/thumbnails").exists() and 'src="photos/grace/A1.jpg"' in Path("crops/index.html").read_text()

@@ -103,3 +103,30 @@ def test_any_text_is_read_or_refused_in_one_line(suffix, text):
         assert parse_catalog(data.encode(), f"a.{suffix}")[0]
     except LipshadeError as error:
         assert f"a.{suffix}" in str(error) and "\n" not in str(error)
+
+
+def test_the_nearest_command_counts_opacity_and_tint(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "shop.csv").write_text("shade,hex,finish\nBalm,#b0172a,balm\nMatte,#b41a2c,matte\nInk,#2f3c8f,matte")
+    for finish, order in ("matte", ["Matte", "Balm"]), ("balm", ["Balm", "Matte"]):
+        assert main(["nearest", "shop.csv", "--color", "#b0172a", "--finish", finish, "--count", "2"]) == 0
+        lines = [line.split() for line in capsys.readouterr().out.splitlines()]
+        assert [words[2] for words in lines] == order and float(lines[1][1]) > 5
+    (tmp_path / "clear.csv").write_text("shade,hex\nIce,clear")
+    assert main(["nearest", "shop.csv"]) == main(["nearest", "clear.csv", "--color", "red"]) == 1
+    assert "only clear products" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("product,shade,colour,hex\nVelvet,12,Plum,#5a1a33", "Velvet 12 Plum"),
+        ("product,colour\nVelvet,Plum (#5a1a33)", "Velvet Plum"),
+        ("product,colour\nVelvet Plum,#5a1a33 - Plum", "Velvet Plum"),
+        ("product,Lip Colour,hex\nVelvet,Plum,#5a1a33", "Velvet Plum"),
+        ("product,colour\nVelvet,#5a1a33", "Velvet"),
+        ("shade,colour,hex\nNight Out,Purple,#5a1a33", "Night Out"),
+    ],
+)
+def test_a_column_of_colours_names_a_shade_that_has_no_other_name(tmp_path, text, name):
+    assert catalog(tmp_path, text)[0].name == name

@@ -1,15 +1,21 @@
 import json
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 from helpers import needs
+from hypothesis import given
+from hypothesis import strategies as st
 
 from lipshade import LipshadeError
 from lipshade.cli import main
 
 needs("timm", "eval")
 
-from lipshade.evaluation import score_study  # noqa: E402
+from lipshade.baselines import BASELINES  # noqa: E402
+from lipshade.evaluation import make_studies, paired_set, score_study  # noqa: E402
+from lipshade.evaluation.balance import balanced_orders  # noqa: E402
 
 
 @pytest.fixture(scope="module")
@@ -27,20 +33,31 @@ def test_the_pages_name_no_method_or_person(study):
         assert not any(word in page for word in ("Overlay", "corrected", "(real)", "hopper", "collins"))
 
 
-def test_answers_saved_by_the_page_are_scored_against_the_key(study, browser, tmp_path):
-    from selenium.webdriver.support.wait import WebDriverWait
+def test_always_picking_the_first_picture_is_right_half_the_time(folders, tmp_path):
+    tests = paired_set(folders)
+    twice = replace(tests, cases=[case for case in tests.cases if "wall" not in case.name] * 2)
+    make_studies(twice, {name: BASELINES[name] for name in ("Overlay", "AR")}, tmp_path)
+    finish = json.loads((tmp_path / "key.json").read_text())["studies"]["finish"]
+    sheet = {"format_version": 1, "study": "finish", "page": finish["page"], "answers": [0] * 4}
+    (tmp_path / "lazy.json").write_text(json.dumps(sheet))
+    assert score_study(tmp_path / "key.json", [tmp_path / "lazy.json"])["finish"].shares == {"Overlay": 0.5, "AR": 0.5}
 
-    questions = json.loads((study / "key.json").read_text())["studies"]["finish"]["questions"]
-    browser.get((study / "pages/finish.html").as_uri())
-    for number, question in enumerate(questions, 1):
-        pick = question["correct"] ^ (question["methods"][0] == "Overlay")
-        browser.find_elements("name", f"q{number}")[pick].click()
-    browser.find_element("tag name", "button").click()
-    WebDriverWait(browser, 20).until(lambda _: (tmp_path / "finish-answers.json").exists())
-    assert score_study(study / "key.json", [tmp_path / "finish-answers.json"])["finish"].shares == {
-        "Overlay": 0,
-        "corrected": 1,
-    }
+
+@given(st.lists(st.sampled_from(["ab", "ac", "bc", "abcd"]), max_size=40), st.integers(0, 99))
+def test_each_choice_has_each_place_equally_often(questions, seed):
+    orders = balanced_orders(questions, np.random.default_rng(seed))
+    shown = ["".join(choices[n] for n in order) for choices, order in zip(questions, orders)]
+    assert ["".join(sorted(choices)) for choices in shown] == questions
+    for kind in set(questions):
+        counts = [sum(x[place] == kind[0] for x in shown if set(x) == set(kind)) for place in range(len(kind))]
+        assert max(counts) - min(counts) <= 1
+
+
+@given(st.integers(1, 30), st.integers(2, 5), st.integers(0, 99))
+def test_the_right_answer_is_on_each_side_equally_often(count, methods, seed):
+    questions = [[(n % methods, True), (n % methods, False)] for n in range(count)]
+    first = sum(order[0] == 0 for order in balanced_orders(questions, np.random.default_rng(seed)))
+    assert abs(2 * first - count) <= 1
 
 
 def test_a_key_and_answers_as_release_ba38e61_wrote_them_still_score(capsys):

@@ -5,6 +5,7 @@ from helpers import delta_e, needs_opengl
 
 import lipshade
 from lipshade import Light, Lipstick, swatch
+from lipshade.photos.sheets import labelled_grid
 from lipshade.swatches import swatch as swatches
 
 
@@ -87,3 +88,36 @@ def test_a_sheet_has_a_tile_for_each_lipstick_and_shape():
 def test_bad_options_are_refused(options):
     with pytest.raises(lipshade.SettingError):
         swatch({"color": "red"}, **options)
+
+
+def over(picture, level):
+    alpha = picture[..., 3:] / 255
+    return picture[..., :3] * alpha + level * (1 - alpha)
+
+
+@pytest.mark.parametrize("engine", ["kernel", "mitsuba"])
+def test_a_smear_hides_more_as_its_opacity_grows(engine):
+    smears = [swatch(Lipstick("#a81a2c", opacity=x), size=40, engine=engine, samples=4) for x in (0.2, 0.5, 0.8)]
+    alphas = [np.median(picture[core(smears[-1])][:, 3]) for picture in smears]
+    assert 30 < alphas[0] < 110 < alphas[1] < 200 and alphas[2] == 255
+
+
+def test_a_clear_gloss_is_colourless_with_highlights_and_an_edge():
+    clear, inside = swatch(Lipstick(None, "gloss"), size=192), core(swatch(Lipstick("red"), size=192))
+    assert np.median(clear[inside][:, 3]) < 64 and np.ptp(over(clear, 255), axis=2).max() < 8
+    assert over(clear, 0).max() > 200 and over(clear, 255).min() < 200
+
+
+def test_a_dye_darkens_white_by_beers_law():
+    inside = core(swatch(Lipstick("red"), size=96))
+    looks = (Lipstick("#c04070", "stain", opacity=x) for x in (0.15, 0.3))
+    thin, thick = (-np.log(np.median(over(swatch(look, size=96), 255)[inside], axis=0) / 255) for look in looks)
+    assert thick[1:] / thin[1:] == pytest.approx(2, abs=0.2)  # the gel's own shadows add a little to both
+
+
+def test_long_and_accented_names_stay_within_their_columns():
+    tile = np.full((10, 100, 3), 255, np.uint8)
+    sheet = labelled_grid({"": [tile] * 2}, ["Rouge Allure Velvet Extraordinairement Long", ""])
+    assert sheet[:, :-104].min() < 100 and sheet[:, -104:].min() == 255
+    # A font that lacks both letters draws the same box for each.
+    assert not np.array_equal(*(labelled_grid({"": [tile]}, [name]) for name in ("Crème", "Crême")))
