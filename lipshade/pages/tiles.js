@@ -1,7 +1,7 @@
 // Sizes a question's square pictures so that all of them fit their box.
 
 function fitTiles(box, count) {
-  const gap = 10, caption = 28, largest = 512, enough = 200;
+  const gap = 10, caption = 28, largest = 512, enough = 160;
   const sideWith = columns => {
     const rows = Math.ceil(count / columns);
     const across = (box.clientWidth - gap * (columns - 1)) / columns;

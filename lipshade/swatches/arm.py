@@ -31,7 +31,7 @@ _RESCATTERED = floats([[-0.1], [0.42], [0.62]])
 """Light reaches skin's shadows from under its surface, and has lost green and blue on the way."""
 _BLURRED = floats([[0.3], [0.45], [0.5]])
 """How much of the furrows' shading each channel keeps. Red spreads furthest under the surface."""
-_SKIN_ALPHA, _SHEEN = 0.3, floats([[1.05], [0.6], [0.4]])
+_SKIN_ALPHA, _SHEEN = 0.3, floats([[0.95], [0.62], [0.44]])
 """Skin's shine is broad. It is warmed here, since a neutral one turns the deepest tones to slate."""
 _USUAL_SHEEN, _KNEE = 0.009, 0.8
 _COATS = (0.0, 0.5, 1.2, 2.6, 4.0)
@@ -136,7 +136,7 @@ def _bare(skin: str, patch: Patch, light: Light) -> tuple[Array, Program | None]
     """The patch without lipstick, and the program for its stroke. Kept, since a catalogue paints it many times."""
     form, tone = _form(patch, light), color.decode(floats(unit_rgb(skin)))[:, None]
     # A tone is how skin looks, with some sheen in it already. So that is taken out, as far as the tone has it to give.
-    linear = (tone - tone * min(_USUAL_SHEEN / (float(tone.mean()) + 1e-4), 0.5)) * form.diffuse + form.sheen
+    linear = (tone - tone * min(_USUAL_SHEEN / (float(tone.mean()) + 1e-4), 0.4)) * form.diffuse + form.sheen
     # All channels roll off together, or the palest tones would clip to yellow.
     over = (linear.max(0) - _KNEE).clip(0)
     linear *= 1 - over * over / ((over + 1 - _KNEE) * (over + _KNEE))
