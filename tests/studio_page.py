@@ -23,7 +23,7 @@ class Gate:
     """Stands before the server's app, and can hold requests back, so that a test sets the order of the answers."""
 
     def __init__(self, app):
-        self._app, self._held, self.seen = app, {}, []
+        self.app, self._held, self.seen = app, {}, []
 
     def __call__(self, environ, start_response):
         self.seen.append(line := f"{environ['REQUEST_METHOD']} {environ['PATH_INFO']}?{environ['QUERY_STRING']}")
@@ -33,7 +33,7 @@ class Gate:
             arrived.set()
             released.wait(120)
         try:
-            return self._app(environ, start_response)
+            return self.app(environ, start_response)
         finally:
             for *_, answered in held:
                 answered.set()

@@ -7,7 +7,7 @@ import socket
 from pathlib import Path
 
 import flask
-from werkzeug.serving import BaseWSGIServer, make_server
+from werkzeug.serving import BaseWSGIServer
 
 from .. import pages
 from ..catalogs.grids import table_bytes
@@ -16,6 +16,7 @@ from .guards import guard
 from .mirror import mirror_routes
 from .photo_routes import photo_routes
 from .shade_routes import Shop, shade_routes
+from .threads import ThreadReusingServer
 
 
 def open_server(port: int, catalog: Path | None) -> tuple[BaseWSGIServer, str]:
@@ -29,7 +30,7 @@ def open_server(port: int, catalog: Path | None) -> tuple[BaseWSGIServer, str]:
     logging.getLogger("werkzeug").setLevel(logging.WARNING)  # its lines would show the secret and file names
     with listener:
         port = listener.getsockname()[1]
-        server = make_server("127.0.0.1", port, app, threaded=True, fd=listener.fileno())
+        server = ThreadReusingServer("127.0.0.1", port, app, fd=listener.fileno())
     return server, f"http://127.0.0.1:{port}/{secret}/"
 
 

@@ -3,6 +3,8 @@
 import http.client
 import io
 import json
+import socket
+import threading
 from urllib.parse import quote, urlsplit
 
 import numpy as np
@@ -115,6 +117,15 @@ def test_a_wide_gamut_photo_is_shown_in_srgb_and_saved_in_its_own_space(ask, pho
     box, lips = on_canvas(ask(f"{path}/views/preview/lips", RED))
     assert np.abs(lips[..., :3] - as_shown(tmp_path / "wanted.png")[box.slices].astype(int)).mean() < 0.5
     assert Image.open(io.BytesIO(ask(f"{path}/result", RED).data)).info["icc_profile"] == DISPLAY_P3
+
+
+def test_requests_share_threads_and_an_idle_connection_holds_none_up(served, ask, monkeypatch):
+    url, gate, threads = urlsplit(served[0]), served[1], set()
+    app = gate.app
+    monkeypatch.setattr(gate, "app", lambda *given: threads.add(threading.current_thread()) or app(*given))
+    with socket.create_connection((url.hostname, url.port)):
+        assert all(ask("start").status == 200 for _ in range(60))
+    assert len(threads) < 30  # a thread may still be closing its connection when the next request comes
 
 
 def test_a_slow_upload_does_not_push_out_those_after_it():
