@@ -153,3 +153,14 @@ def test_the_next_person_at_the_mirror_gets_the_lipstick(monkeypatch, photo, smi
     now[0] = 4
     glass.faces(second)
     assert glass.faces(second)[0].box.left > 512
+
+
+def test_the_catalogue_given_at_the_start_outlasts_those_loaded_later(files):
+    from lipshade.studio.server import _app
+    from lipshade.studio.shade_routes import Shop
+
+    client = _app("secret", Shop((files / "shop.csv").read_bytes(), "shop.csv")).test_client()
+    keys = [client.post("/secret/catalogs?name=a.csv", data="color\nred").json["key"] for _ in range(5)]
+    assert "load it again" in client.get(f"/secret/catalogs/{keys[0]}").json["error"]
+    own = client.get(f"/secret/catalogs/{client.get('/secret/start').json['catalog']}").json
+    assert [shade["sku"] for shade in own["shades"]] == ["L-1", "E-2", "P-3", "B-4", "B-5"]
