@@ -42,6 +42,23 @@ def test_gradient_descent_finds_the_lipstick():
     assert found["roughness"] == pytest.approx(0.2, abs=0.03)
 
 
+def test_a_painted_pattern_is_recovered_as_a_colour_map(tmp_path):
+    needs("torch", "torch")
+    done = python(ROOT / "examples/color_map.py", cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    found = json.loads(done.stdout)
+    assert found["error after"] < 3 / 255 and found["error before"] > 0.2
+    assert (tmp_path / "pattern.png").exists()
+
+
+def test_a_predictor_learns_attributes_through_the_renderer_alone():
+    needs("torch", "torch")
+    done = python(ROOT / "examples/attribute_predictor.py")
+    assert done.returncode == 0, done.stderr
+    errors = json.loads(done.stdout)
+    assert all(errors["after"][name] < 0.5 * errors["before"][name] for name in ("color", "roughness"))
+
+
 def test_makeup_is_drawn_for_examples(tmp_path):
     assert python(ROOT / "examples/drawn_makeup.py", tmp_path, portrait()).returncode == 0
     bare, worn = (as_shown(tmp_path / part / "grace_hopper.png") for part in ("bare", "worn"))

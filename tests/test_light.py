@@ -1,6 +1,7 @@
 import cv2
 import numpy as np
 import pytest
+from helpers import needs
 
 from lipshade import Light, LipshadeError
 from lipshade_scenes.rigs import envmap_directions
@@ -33,6 +34,25 @@ def test_grey_levels_stand_for_colours():
 def test_bad_lights_are_refused(fields):
     with pytest.raises(LipshadeError):
         Light.from_dict(fields)
+
+
+def test_only_tensors_make_a_batch_and_its_axis_comes_first():
+    torch = needs("torch", "torch")
+    light = Light(torch.ones(5, 2, 3), torch.ones(5, 1, 1), torch.ones(2), torch.ones(5, 1), torch.ones(5))
+    assert light.batched and not Light(torch.ones(5, 3)).batched
+    assert [tuple(x.shape) for x in (light.colors, light.radii, light.ambient)] == [(5, 2, 3), (2,), (5, 3)]
+    for request, message in [
+        (lambda: Light(np.ones((5, 1, 3))), "tensor of B x 1 x 3"),
+        (lambda: Light(torch.ones(3, 2)), "N x 3"),
+        (lambda: Light(torch.ones(2, 2, 1, 3)), "B x 1 x 3"),
+        (lambda: Light(ambient=torch.ones(5)), "B x 3"),
+        (lambda: Light(torch.ones(5, 1, 3), exposure=torch.ones(4)), "batch sizes differ"),
+        (lambda: Light(torch.eye(3)[:, None] * torch.tensor([1, 1, 0])), "cannot be zero"),
+        (lambda: Light(exposure=torch.tensor([1, torch.nan])), "finite"),
+        (light.to_json, "one light at a time"),
+    ]:
+        with pytest.raises(LipshadeError, match=message):
+            request()
 
 
 def test_an_even_sky_is_all_ambient():

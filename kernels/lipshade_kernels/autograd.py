@@ -44,11 +44,17 @@ def shade_eagerly(surface: Tensor, materials: Tensor, lighting: Tensor, features
     return shade_columns(list(surface[:, None]), *uniforms, features)  # type: ignore[call-arg]
 
 
-def shade(program: Program, materials: Tensor, lighting: Tensor, features: Features) -> Tensor:
-    """3 x shades x pixels, from float32 rows: one for each shade, or in either tensor one for all."""
+def shade(
+    program: Program, materials: Tensor, lighting: Tensor, features: Features, refusal: type[Exception]
+) -> Tensor:
+    """3 x shades x pixels, from float32 rows: one for each shade, or in either tensor one for all.
+
+    `refusal` is raised later, if a derivative is asked for that the kernel lacks.
+    """
     device = materials.device
     if (backend := backend_for(device)) != "numpy":
-        return differentiable(_OnOneSurface(program.uploaded(backend), features), materials, lighting).transpose(0, 1)
+        kernel = _OnOneSurface(program.uploaded(backend), features)
+        return differentiable(kernel, refusal, materials, lighting).transpose(0, 1)
     if device not in (kept := _surfaces.setdefault(program, {})):
         with torch.inference_mode(False):  # a later call may want gradients
             kept[device] = torch.tensor(program.surface, device=device)
@@ -62,7 +68,9 @@ def shade_batch_eagerly(fields: Mapping[str, Tensor], constants: Constants, feat
     return torch.stack(shade_fields(columns, features).unbind(), 2)
 
 
-def shade_batch(fields: Mapping[str, Tensor], constants: Constants, features: Features) -> Tensor:
+def shade_batch(
+    fields: Mapping[str, Tensor], constants: Constants, features: Features, refusal: type[Exception]
+) -> Tensor:
     """B x pixels x 3, from what `shade_fields` reads.
 
     Each of `fields` is B x pixels x channels in float32, and but for the matte either of the first two axes may be 1.
@@ -70,7 +78,7 @@ def shade_batch(fields: Mapping[str, Tensor], constants: Constants, features: Fe
     """
     if (backend := backend_for(fields["matte"].device)) == "numpy":
         return shade_batch_eagerly(fields, constants, features)
-    return differentiable(_OnFields(backend, tuple(fields), constants, features), *fields.values())
+    return differentiable(_OnFields(backend, tuple(fields), constants, features), refusal, *fields.values())
 
 
 def _table(parts: list[Tensor], count: int) -> Tensor:

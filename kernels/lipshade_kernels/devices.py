@@ -13,7 +13,7 @@ from .native import drjit_lock, import_drjit
 
 
 def backend_for(device: torch.device) -> str:
-    """ "cuda" or "llvm" if Dr.Jit can use the device's memory. Else "numpy", which here means plain torch."""
+    """The back end that can use the device's memory; or "numpy", which here means plain torch."""
     name = {"cpu": "llvm", "cuda": "cuda"}.get(device.type, "numpy")
     if backends.current() == "numpy" or backends.problem(name):
         return "numpy"
@@ -41,9 +41,10 @@ def launched(device: torch.device, launch: Callable[[], list[Any]]) -> list[Tens
     Dr.Jit has a stream of its own, made with CU_STREAM_DEFAULT (cuda_core.cpp), so CUDA orders it with the default
     stream and with no other. Torch's current stream is therefore joined to the default one on both sides.
     """
-    with drjit_lock:
-        if device.type != "cuda":
+    if device.type != "cuda":
+        with drjit_lock:
             return [array.torch() for array in launch()]
+    with drjit_lock, torch.cuda.device(device):
         current, default = torch.cuda.current_stream(device), torch.cuda.default_stream(device)
         default.wait_stream(current)
         arrays = launch()

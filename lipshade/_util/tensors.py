@@ -1,13 +1,27 @@
 """Recognising torch tensors without importing torch."""
 
 import sys
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable, Iterable
+from functools import wraps
+from typing import Any, ParamSpec
+
+Given = ParamSpec("Given")
 
 
 def is_tensor(value: Any) -> bool:
     torch = sys.modules.get("torch")
     return torch is not None and isinstance(value, torch.Tensor)
+
+
+def untraced(function: Callable[Given, Any]) -> Callable[Given, Any]:
+    """`torch.compile` calls the function as it is. `torch.compiler.disable` alone would load all of torch."""
+
+    @wraps(function)
+    def call(*given: Given.args, **named: Given.kwargs) -> Any:
+        compiler = getattr(sys.modules.get("torch"), "compiler", None)
+        return (compiler.disable(function) if compiler and compiler.is_compiling() else function)(*given, **named)
+
+    return call
 
 
 def tensors_in(records: Iterable[Any]) -> list[Any]:

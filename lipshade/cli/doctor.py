@@ -44,7 +44,8 @@ def run(arguments: argparse.Namespace) -> int:
     except LipshadeError as error:
         _report("rendering", str(error))
         return 1
-    _report(f"rendering, on {lipshade.get_backend()}", None)
+    small, large = backends.for_job(lipshade.get_backend(), 1, 1), lipshade.get_backend()
+    _report(f"rendering, on {small}" + f"; large jobs go to {large}" * (small != large), None)
     return 0
 
 

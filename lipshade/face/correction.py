@@ -85,8 +85,8 @@ def turned(x: ops.Array, y: ops.Array, cos: ops.Array, sin: ops.Array) -> tuple[
 
 def corrected(
     surface: Surface, cues: Cues, shared: ops.Array, levels: ops.Array, cos: ops.Array, sin: ops.Array
-) -> list[ops.Array]:
-    """The flattened `Surface` and `Correction`.
+) -> tuple[Surface, Correction]:
+    """The surface as the network has changed it, and its changes to the highlights.
 
     `shared` is the rows of `Changes` and of `Wear`. `levels` is the boost, the sheen and the echo, each at three
     roughnesses. `cos` and `sin` are of the face's roll. The numbers here bound what the network can do to a picture.
@@ -101,7 +101,7 @@ def corrected(
     tilt = turned(0.45 * changes.tilt_x, 0.45 * changes.tilt_y, cos, sin)
     boost, sheen, echo = ops.exp(1.8 * levels[0]) - 1, 0.1 * levels[1], ops.exp(2 * levels[2]) - 1
     fix = Correction(boost, sheen, echo, *tilt, ops.exp(1.2 * changes.reach) - 1)
-    return flatten(as_worn(surface, cues, wear)) + flatten(fix)
+    return as_worn(surface, cues, wear), fix
 
 
 def network_output(face: Face) -> Array:
@@ -123,8 +123,8 @@ def corrected_program(face: Face) -> Program:
     output = network_output(face) if face._changes is None else face._changes
     rows, roll = _at_pixels(output, face), face_roll(face.landmarks)
     levels = rows[SHARED:].reshape(3, 3, -1).swapaxes(0, 1)
-    columns = corrected(face.surface, Cues(*face._cues), rows[:SHARED], levels, math.cos(roll), math.sin(roll))
-    return Program(floats(columns))
+    surface, fix = corrected(face.surface, Cues(*face._cues), rows[:SHARED], levels, math.cos(roll), math.sin(roll))
+    return Program(floats(flatten(surface) + flatten(fix)))
 
 
 def program_of(face: Face, method: str) -> Program:

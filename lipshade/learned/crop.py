@@ -12,6 +12,7 @@ from lipshade_scenes.heightfield import grid
 from .._util.arrays import Array, floats, to_unit
 from ..face.correction import from_box, lips_affine
 from ..face.face import Face
+from ..face.kept import kept_with
 from ..photos.photo import transform
 
 SIZE = (96, 48)
@@ -25,7 +26,8 @@ class MouthCrop:
         def tensor(values: Array) -> Tensor:
             return torch.tensor(floats(values), device=device)
 
-        self._face, self._space, affine = face, face._photo.space, from_box(face, lips_affine(face, SIZE))
+        self._slices, self._pixels = face.box.slices, face.pixels  # not the face, which this must not keep alive
+        self._space, affine = face._photo.space, from_box(face, lips_affine(face, SIZE))
         self._to_srgb, self._from_srgb = tensor(self._space.to_srgb), tensor(self._space.from_srgb)
         self._box = self._srgb(tensor(to_unit(face._photo.pixels[face.box.slices][..., :3])).permute(2, 0, 1))
         self._places, size = torch.from_numpy(face._places_in(face.box)).to(device), np.flip(self._box.shape[1:])
@@ -41,7 +43,7 @@ class MouthCrop:
 
     def lips_in(self, picture: Array) -> Tensor:
         """The lip pixels of a picture such as `render` returns."""
-        values = to_unit(picture[self._face.box.slices][self._face.pixels][:, :3])
+        values = to_unit(picture[self._slices][self._pixels][:, :3])
         return torch.from_numpy(values).T[:, None].to(self.photo.device)
 
     def showing(self, lips: Tensor) -> Tensor:
@@ -68,6 +70,11 @@ class MouthCrop:
 
     def _cropped(self, boxes: Tensor) -> Tensor:
         return _sampled(functional.interpolate(boxes, self._shrunk, mode="bilinear", antialias=True), self._in_box)
+
+
+def crop_of(face: Face, device: torch.device) -> MouthCrop:
+    """Made once for each face and device."""
+    return kept_with(face, ("crop", device), lambda: MouthCrop(face, device))
 
 
 def _sampled(pictures: Tensor, places: Tensor) -> Tensor:

@@ -12,7 +12,7 @@ from lipshade_kernels.ops import smoothstep
 from .._util.arrays import Array
 from ..face.face import Face
 from ..networks.runner import weights_path
-from .crop import SIZE, MouthCrop
+from .crop import SIZE, crop_of
 from .decoder import SpadeDecoder
 
 PHOTO_SHARES = (0.8, 0.4, 0.2, 0.1)
@@ -34,12 +34,13 @@ class Refiner(SpadeDecoder):
 
 @cache
 def _loaded(path: Path, device: torch.device) -> Refiner:
-    return Refiner.load(path).requires_grad_(False).to(device)
+    with torch.inference_mode(False):  # a later call may want gradients
+        return Refiner.load(path).requires_grad_(False).to(device)
 
 
 def refine(face: Face, lips: Tensor, opacities: Tensor) -> Tensor:
     """3 x shades x N lip pixels from the first stage, refined."""
-    crop, refiner = MouthCrop(face, lips.device), _loaded(weights_path("refiner.safetensors"), lips.device)
+    crop, refiner = crop_of(face, lips.device), _loaded(weights_path("refiner.safetensors"), lips.device)
     parts = [crop.added(part, refiner(crop.photo, crop.showing(part), crop.matte)) for part in lips.split(_BATCH, 1)]
     return torch.lerp(lips, torch.cat(parts, 1), _strength(opacities)[:, None])
 
@@ -62,6 +63,7 @@ def _strength(opacity: Tensor) -> Tensor:
 
 
 @torch.no_grad()
-def refine_array(face: Face, lips: Array, opacities: list[float]) -> Array:
-    device = "cuda" if torch.cuda.is_available() else "cpu"
+def refine_array(face: Face, lips: Array, opacities: list[float], backend: str) -> Array:
+    """`refine` for arrays. `backend` has shaded them; a job that was too small for a GPU does not start torch's."""
+    device = "cuda" if (backend == "cuda" and torch.cuda.is_available()) or torch.cuda.is_initialized() else "cpu"
     return refine(face, torch.tensor(lips, device=device), torch.tensor(opacities, device=device)).cpu().numpy()

@@ -28,7 +28,7 @@ def paint_mouths(mouths: Mouths, attrs: Lipstick | list[Lipstick], method: str |
     if mouths.matte.numel() > _MOST_PIXELS:
         raise SettingError(f"one call shades at most {_MOST_PIXELS:,} pixels; split the batch")
     fields, constants, features = shader_inputs(mouths, attrs, light)
-    shaded = autograd.shade_batch(fields, constants, features).view(mouths.photo.shape)
+    shaded = autograd.shade_batch(fields, constants, features, SettingError).view(mouths.photo.shape)
     if method == "refined":
         from ..learned.refiner import refine_crops
 

@@ -45,7 +45,7 @@ class Mouths:
     def __init__(self, photo: "Tensor", *, light: Light | Mapping[str, Any] | None = None, **fields: "Tensor") -> None:
         _torch()
         if not is_tensor(photo) or photo.ndim != 4 or not photo.numel():
-            raise SettingError(f"photo must be a tensor of B x h x w x 3, not {_described(photo)}")
+            raise SettingError(f"photo must be a tensor of B x h x w x 3, not {_described(photo)}; see from_faces")
         given = {name: _checked(name, value, photo) for name, value in (fields | {"photo": photo}).items()}
         for name in PIXEL_FIELDS.keys() - given.keys():
             planes = given["photo"].new_tensor(PLAIN[name])[:, None, None, None].repeat(1, *photo.shape[:3])
@@ -112,6 +112,11 @@ class Mouths:
         return self.photo.shape[-2], self.photo.shape[-3]
 
     @property
+    def affines(self) -> Array:
+        """B x 2 x 3: from each photo's pixels to its crop's, as `cv2.warpAffine` takes them."""
+        return np.array([placement.affine for placement in self._placed()])
+
+    @property
     def device(self) -> Any:
         return self.photo.device
 
@@ -133,13 +138,16 @@ class Mouths:
 
     def paste(self, results: "Tensor") -> list[Array]:
         """The whole photos, as `render(face, ...)` gives them, with B x h x w x 3 `results` in place of the crops."""
-        if self._placements is None:
-            raise SettingError("these mouths have no photos to paste into; make them with from_faces and keep_photos")
         if not is_tensor(results) or results.shape != self.photo.shape or not results.is_floating_point():
             raise SettingError(f"results must be floats of shape {tuple(self.photo.shape)}, not {_described(results)}")
         if not np.isfinite(crops := results.detach().float().cpu().numpy()).all():
             raise SettingError("results must be finite, and these hold NaN or infinity")
-        return [pasted(crop, placement) for crop, placement in zip(crops, self._placements)]
+        return [pasted(crop, placement) for crop, placement in zip(crops, self._placed())]
+
+    def _placed(self) -> tuple[Placement, ...]:
+        if self._placements is None:
+            raise SettingError("these mouths have no photos; make them with from_faces and keep_photos")
+        return self._placements
 
     def _each(self, change: Callable[["Tensor"], "Tensor"]) -> "Mouths":
         return _made({name: change(x) for name, x in self._tensors.items()}, self._method, self._placements)

@@ -10,7 +10,7 @@ from lipshade_kernels.backends import for_job
 
 from .._util.arrays import Array, floats, from_unit
 from .._util.memory import check_memory
-from .._util.tensors import tensors_in
+from .._util.tensors import tensors_in, untraced
 from ..errors import SettingError, import_extra, unknown_name
 from ..face.correction import program_of
 from ..face.face import Box, Face
@@ -34,6 +34,7 @@ _LANES = {"cuda": 1 << 22, "llvm": 1 << 20, "numpy": 1 << 16}
 Faces: TypeAlias = Face | Sequence[Face] | Photo | Source
 
 
+@untraced
 def render(
     face: Faces | Mouths,
     attrs: Attrs | Iterable[Attrs],
@@ -160,7 +161,7 @@ def _paint(faces: list[Face], lipsticks: list[Lipstick], frame: Box, method: str
                 if method == "refined":
                     from ..learned.refiner import refine_array
 
-                    shaded = refine_array(face, shaded, [lipstick.opacity for lipstick in batch])
+                    shaded = refine_array(face, shaded, [lipstick.opacity for lipstick in batch], backend)
                 rounded = cv2.merge([from_unit(plane, stack.dtype) for plane in shaded])
             for n, values in zip(worn[start : start + step], rounded.reshape(len(batch), -1)):
                 mouths[n][face._values_mask] = values

@@ -24,6 +24,7 @@ PLAIN: dict[str, tuple[float, ...]] = {name: (0.0,) * count for name, count in P
 PLAIN |= dict.fromkeys(("matte", "shading", "cover", "bleed", "saturation"), (1.0,)) | {"normal": (0.0, 0.0, 1.0)}
 """Each field's channels on a smooth, fully lit and fully covered surface that faces the camera."""
 _VISIBLE = 0.002  # a matte below this changes no 8-bit value
+_CUBIC_UP_TO = 1.9  # crop pixels to a pixel of the photo; linear would blur an edge twice, and past this cubic aliases
 _FAINT = 1e-6  # the weight of `PLAIN`, against that of the matte
 
 
@@ -120,7 +121,11 @@ def pasted(result: Array, placement: Placement) -> Array:
     picture, (rows, columns) = photo.pixels.copy(), footprint(affine, size, photo.size, 1)
     part = picture[rows, columns, :3]
     back = cv2.invertAffineTransform(rebased(affine, columns.start, rows.start))
-    change = warp(result - _photo_crop(photo, affine, size), back, part.shape[1::-1])
+    change = result - _photo_crop(photo, affine, size)
+    if np.hypot(*affine[0, :2]) < _CUBIC_UP_TO:
+        change = cv2.warpAffine(change, back, part.shape[1::-1], flags=cv2.INTER_CUBIC)
+    else:
+        change = warp(change, back, part.shape[1::-1])
     if photo.space.icc is not None:
         before = _as_srgb(part, photo.space)
         ends = (SRGB.linear_srgb(ops.clip(x)).reshape(-1, 3).T for x in (before, before + change))

@@ -12,7 +12,8 @@ from .._util.arrays import floats, to_unit, white_of
 from .._util.tensors import tensors_in
 from ..errors import SettingError
 from ..face.correction import program_of
-from ..face.face import Box, Face, once_per_face
+from ..face.face import Box, Face
+from ..face.kept import kept_with
 from ..light import Light
 from ..lipstick import Lipstick
 from .uniforms import features_of, lighting_values, material_values
@@ -32,7 +33,7 @@ def paint(
         lighting = torch.atleast_2d(
             stacked(lighting_values(light or face.light, face._photo.space, face.light), device)
         )
-        shaded = autograd.shade(program_of(face, method), materials, lighting, features_of(lipsticks))
+        shaded = autograd.shade(program_of(face, method), materials, lighting, features_of(lipsticks), SettingError)
         if method == "refined":
             from ..learned.refiner import refine
 
@@ -59,26 +60,20 @@ def stacked(values: list[Any], device: Any) -> Tensor:
     return row.expand(*tensors.shape[:-1], -1).index_copy(-1, places, tensors)
 
 
-@once_per_face
-def _kept(face: Face) -> dict[Any, Tensor]:
-    """What has been sent to a device for this face."""
-    return {}
-
-
 def _picture(face: Face, frame: Box, device: Any) -> Tensor:
     """That part of the photo, in 0..1. A GPU keeps it as it is stored, which is smaller."""
     pixels = face._photo.pixels[frame.slices]
     if device.type == "cpu":
         return torch.from_numpy(to_unit(pixels))
-    if (key := ("picture", frame, device)) not in (kept := _kept(face)):
-        kept[key] = torch.from_numpy(pixels.copy()).to(device)
-    return kept[key].float() * (1 / white_of(pixels.dtype))
+    stored = kept_with(face, ("picture", frame, device), lambda: torch.from_numpy(pixels.copy()).to(device))
+    return stored.float() * (1 / white_of(pixels.dtype))
 
 
 def _places(face: Face, frame: Box, device: Any) -> Tensor:
     """Flat indices into a picture of `frame`: of the red of the face's pixels, then of their green and their blue."""
-    if (key := ("places", frame, device)) not in (kept := _kept(face)):
+
+    def make() -> Tensor:
         places = face._places_in(frame) * face._photo.pixels.shape[2] + [[0], [1], [2]]
-        with torch.inference_mode(False):  # a later call may want gradients
-            kept[key] = torch.from_numpy(places.ravel()).to(device)
-    return kept[key]
+        return torch.from_numpy(places.ravel()).to(device)
+
+    return kept_with(face, ("places", frame, device), make)

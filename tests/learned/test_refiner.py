@@ -7,6 +7,7 @@ from PIL import Image, ImageCms
 
 import lipshade
 from lipshade import LipshadeError, render
+from lipshade.cli import main
 
 torch = needs("torch", "torch")
 
@@ -37,6 +38,26 @@ def test_gradients_pass_through_to_the_attributes(face):
         (loss(values.detach() + step) - loss(values.detach() - step)).item() / 0.008 for step in 0.004 * torch.eye(5)
     ]
     assert values.grad.tolist() == pytest.approx(slopes, rel=0.05)
+
+
+def test_mouths_are_refined_as_their_faces_are(face):
+    mouths, lips = lipshade.Mouths.from_faces(face), face.matte > 0.9
+    color = torch.tensor([0.2, 0.2, 0.6], requires_grad=True)
+    changes = []
+    for subject in mouths, face:
+        first, refined = (render(subject, BLUE, method=method) for method in ("corrected", "refined"))
+        first, refined = (mouths.paste(x)[0] if subject is mouths else x for x in (first, refined))
+        changes.append((refined[lips] - first[lips].astype(float)).ravel())
+    assert np.corrcoef(changes)[0, 1] > 0.8
+    assert torch.autograd.grad(render(mouths, {"color": color}, method="refined").sum(), color)[0].all()
+    with pytest.raises(LipshadeError, match="twice as wide"):
+        render(lipshade.Mouths.from_faces(face, (32, 32)), BLUE, method="refined")
+
+
+def test_its_training_refuses_environment_maps_which_it_would_not_use(tmp_path, photo, capsys):
+    Image.fromarray(photo).save(tmp_path / "a.png")
+    assert main(["train", "refiner", str(tmp_path), "-o", str(tmp_path / "run"), "--envmaps", str(tmp_path)]) == 1
+    assert "no use of --envmaps" in capsys.readouterr().err
 
 
 def test_a_photo_in_another_space_is_refined_alike(tmp_path, face, photo):

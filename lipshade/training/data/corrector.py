@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
+import torch
 from numpy.random import Generator
 
 from lipshade_kernels import color
@@ -15,17 +16,17 @@ from lipshade_kernels.records import flatten
 from lipshade_scenes.heightfield import Horizons
 
 from ..._util.arrays import Array, floats, from_unit, to_unit
+from ..._util.colors import unit_rgb
 from ...datasets.sampler import draw_lipstick
 from ...datasets.specular import DIRECTIONS, INTENSITIES, ROUGHNESSES
-from ...face.correction import analytic_program, network_input, places_in_crop
+from ...face.correction import network_input, places_in_crop
 from ...face.face import Face
 from ...face.filters import quantile
 from ...face.topology import face_roll
-from ...light import Light
+from ...light import AXES, Light
 from ...lipstick import Lipstick
 from ...photos.spaces import SRGB, encode_srgb8
-from ...rendering.backend import get_backend
-from ...rendering.uniforms import features_of, lighting_values, material_values, own_lighting
+from ...rendering.render import render
 from ..task import Example
 from .camera import degrade
 from .faces import RelightableFace, load_faces, usable_files
@@ -108,29 +109,37 @@ def _gamma_altered(rng: Generator, subject: RelightableFace, shade: Lipstick) ->
     altered = peak * (shine / peak).clip(0, 1.3) ** np.exp(rng.uniform(-0.6, 0.9))
     own, change = (x[..., None] * floats(face.light.illuminant) for x in (shine, altered - shine))
     photo = SRGB.linear_srgb(face._photo.pixels[face.box.slices])
-    dull = analytic_program(
-        replace(face, _rows=floats(flatten(face.surface._replace(highlight=0 * face.surface.highlight))))
-    )
-    materials = floats([material_values(lipstick) for lipstick in lipsticks])
-    rendered, truths = color.decode(dull(get_backend(), materials, own_lighting(face), features_of(lipsticks))), []
-    for lips, share in zip(rendered.transpose(1, 2, 0), (1.5, 0.4)):
+    dull = replace(face, _rows=floats(flatten(face.surface._replace(highlight=0 * face.surface.highlight))))
+    truths = []
+    for lipstick, share in zip(lipsticks, (1.5, 0.4)):
         truth = photo.copy()
-        truth[face.pixels] = lips
+        truth[face.pixels] = color.decode(_analytic_lips(dull, lipstick))
         truths.append(encode_srgb8(truth + share * own))
     face = subject.analysed(encode_srgb8(photo + change), subject.found.head)
     return _Case(face, face.light, lipsticks, truths)
 
 
+def _analytic_lips(face: Face, lipstick: Lipstick) -> Array:
+    """Pixels x 3 in 0..1. With a tensor among the attributes, `render` does not round to the photo's 8 bits."""
+    unrounded = replace(lipstick, opacity=torch.tensor(lipstick.opacity))  # type: ignore[arg-type]
+    return render(face, unrounded, method="analytic", crop=True).numpy()[face.pixels][:, :3]
+
+
 def shader_inputs(face: Face, light: Light, lipsticks: list[Lipstick], chosen: Array) -> Example:
-    """What the corrector and the shader need to paint the `chosen` of `face.pixels` in each lipstick."""
+    """What the corrector and the shader need to paint the `chosen` of `face.pixels` in each lipstick.
+
+    The first lamp of `light` must be the face's own, which the correction is made for.
+    """
     return (
         network_input(face).astype(np.float16),
         np.vstack([face._rows, face._cues])[:, chosen].astype(np.float16),
         # In -1..1 across the crop, as grid_sample takes them.
         ((places_in_crop(face, (4, 2))[chosen] + 0.5) / [2, 1] - 1).astype(np.float16),
         floats(face_roll(face.landmarks)),
-        floats(lighting_values(light, SRGB, face.light)),
-        floats([material_values(lipstick) for lipstick in lipsticks]),
+        floats([unit_rgb(str(lipstick.color)) for lipstick in lipsticks]),
+        floats([lipstick.roughness for lipstick in lipsticks]),
+        floats([lipstick.opacity for lipstick in lipsticks]),
+        *(floats(getattr(light, name)) for name in AXES),
     )
 
 
@@ -150,7 +159,6 @@ def judged_example(match: Match) -> Example:
     chosen = np.arange(MOST_PIXELS) % len(bare.places)
     # The padding is painted too, but onto a pixel past the end of the crop.
     places = np.where(np.arange(MOST_PIXELS) < len(bare.places), bare.places[chosen], bare.matte.size)
-    uniforms = floats([material_values(match.lipstick)]), own_lighting(face), features_of([match.lipstick])
-    analytic = analytic_program(face)(get_backend(), *uniforms)[:, 0, chosen]
+    analytic = _analytic_lips(face, match.lipstick)[chosen].T
     crops = (x for lips in (bare, match.worn) for x in (lips.picture.transpose(2, 0, 1), lips.matte[None]))
     return *shader_inputs(face, face.light, [match.lipstick], chosen), places, analytic, *crops, floats(match.aligned)

@@ -10,17 +10,17 @@ from numpy.random import Generator
 from torch import Tensor
 from torch.nn import functional
 
-from lipshade_kernels import autograd  # noqa: F401  (it lets the shader take tensors)
+from lipshade_kernels import autograd  # noqa: F401  (it lets the formulas take tensors)
 from lipshade_kernels.color import LUMA
-from lipshade_kernels.records import CORRECTED_ROUGHNESSES, Material, Surface, unflatten, width
-from lipshade_kernels.shader import Features, shade_columns
+from lipshade_kernels.records import CORRECTED_ROUGHNESSES, Surface, unflatten, width
 
 from ...face.correction import SHARED, SIZE, Changes, corrected
 from ...face.lips.wear import Cues
 from ...learned.corrector import AtEachLevel, Corrector
 from ...learned.weights import save_weights
-from ...lipstick import Lipstick
-from ...rendering.uniforms import material_values
+from ...light import Light
+from ...rendering.mouths import Mouths
+from ...rendering.render import render
 from ..data.corrector import KINDS, CorrectorExamples, judged_example
 from ..data.pool import Pool
 from ..data.real_lips import RealLips
@@ -39,39 +39,56 @@ _CELLS = (SIZE[1] // 2, SIZE[0] // 2)
 _TRACED_SHINE = 0.8  # relit lips shine more than real ones do
 _BRIGHTER = (0.22, 0.13)  # the glints of gloss than those of cream, and of cream than of matte, in encoded green
 _SAMPLED = 4096
-_FEATURES = Features(coat=False, shimmer=False, tint=False)
+_DARK_SHADE = "#601c30"
 
 
 class Painting(NamedTuple):
-    """A batch of `shader_inputs`."""
+    """A batch of `shader_inputs`, each with a choice of its face's pixels."""
 
     inputs: Tensor
     rows: Tensor
     places: Tensor
     roll: Tensor
-    lighting: Tensor
-    materials: Tensor
-
-    @property
-    def roughnesses(self) -> Tensor:
-        """Lipsticks x B."""
-        return unflatten(Material, iter(self.materials.permute(2, 1, 0))).roughness
+    shades: Tensor
+    """B x lipsticks x 3. The next two are B x lipsticks, and the rest are the fields of a `Light`."""
+    roughnesses: Tensor
+    opacities: Tensor
+    directions: Tensor
+    colors: Tensor
+    radii: Tensor
+    ambient: Tensor
+    exposure: Tensor
+    cast: Tensor
 
     @property
     def cues(self) -> Cues:
         """Each B x 1 x pixels."""
         return Cues(*self.rows.transpose(0, 1)[width(Surface) :, :, None])
 
-    def shaded(self, output: Tensor) -> Tensor:
-        """B x lipsticks x 3 x pixels, from the network's output at each of `CORRECTED_ROUGHNESSES`."""
+    def mouths(self, output: Tensor) -> Mouths:
+        """One row of pixels for each face, as the network's output at each of `CORRECTED_ROUGHNESSES` makes them."""
         sampled = functional.grid_sample(output, self.places[:, None], padding_mode="border", align_corners=False)
         rows = sampled.transpose(0, 1).unbind()
         plain = unflatten(Surface, iter(self.rows.transpose(0, 1)[:, :, None]))
         levels = [torch.stack(rows[SHARED + n :: 3]) for n in range(3)]
         turn = self.roll.cos()[:, None, None], self.roll.sin()[:, None, None]
-        columns = corrected(plain, self.cues, rows[:SHARED], levels, *turn)
-        uniforms = list(self.materials.permute(2, 0, 1)[..., None]), list(self.lighting.T[..., None, None])
-        return shade_columns(columns, *uniforms, _FEATURES).permute(1, 2, 0, 3)
+        surface, fix = corrected(plain, self.cues, rows[:SHARED], levels, *turn)
+        # Under a full matte, `cover` and `bleed` alone say where the lipstick ends.
+        fields = surface._asdict() | fix._asdict() | {"matte": torch.ones_like(surface.matte)}
+        fields["removal"] = fields.pop("bare") - surface.photo
+        light = Light(self.directions, self.colors, self.radii, self.ambient, self.exposure, self.cast)
+        return Mouths(
+            **{key: x.movedim(0, -1) if x.ndim == 4 else x[..., None] for key, x in fields.items()}, light=light
+        )
+
+    def shaded(self, output: Tensor) -> Tensor:
+        """B x lipsticks x 3 x pixels."""
+        mouths, lipsticks = (
+            self.mouths(output),
+            zip(*(x.unbind(1) for x in (self.shades, self.roughnesses, self.opacities))),
+        )
+        pictures = [render(mouths, dict(zip(("color", "roughness", "opacity"), values))) for values in lipsticks]
+        return torch.cat(pictures, 1).transpose(2, 3)
 
 
 class Batch(NamedTuple):
@@ -89,9 +106,11 @@ class Batch(NamedTuple):
 
     @classmethod
     def of(cls, tensors: Sequence[Tensor]) -> "Batch":
-        paired, (truths, kinds), judged = tensors[:6], tensors[6:8], [x.flatten(0, 1) for x in tensors[8:]]
-        paintings = [Painting(*(x.float() for x in parts)) for parts in (paired, judged[:6])]
-        places, analytic, bare, matte, real, real_matte, aligned = judged[6:]
+        count = len(Painting._fields)
+        paired, (truths, kinds, *judged) = tensors[:count], tensors[count:]
+        judged = [x.flatten(0, 1) for x in judged]
+        paintings = [Painting(*(x.float() for x in parts)) for parts in (paired, judged[:count])]
+        places, analytic, bare, matte, real, real_matte, aligned = judged[count:]
         crops = bare / 255, matte, real / 255, real_matte
         return cls(paintings[0], truths / 255, kinds, paintings[1], places, analytic, *crops, aligned)
 
@@ -115,7 +134,7 @@ class CorrectorObjective(Objective):
         error = (paired - batch.truths).square().mean(2).add(0.02**2).pow(0.25).mean((1, 2))
         each = error + 0.6 * highlight_loss(_shine(paired), _TRACED_SHINE * _shine(batch.truths), batch.paired.places)
         crops = batch.showing(lips), batch.matte, batch.real, batch.real_matte
-        fooling, telling = self.adversary(*crops, batch.judged.roughnesses[0])
+        fooling, telling = self.adversary(*crops, batch.judged.roughnesses[:, 0])
         return {name: (each * (batch.kinds == n)).mean() for n, name in enumerate(KINDS)} | {
             "adv": fooling,
             "discriminator": telling,
@@ -168,14 +187,11 @@ def _dullness(painting: Painting, output: Tensor) -> Tensor:
 
     It is measured in a dark shade, on half of the faces and pixels.
     """
-    looks = [material_values(Lipstick("#601c30", roughness=x, opacity=1)) for x in CORRECTED_ROUGHNESSES]
-    sample = painting._replace(
-        rows=painting.rows[::2, :, :_SAMPLED:2],
-        places=painting.places[::2, :_SAMPLED:2],
-        materials=output.new_tensor(looks).expand(len(output[::2]), -1, -1),
-        **{name: getattr(painting, name)[::2] for name in ("roll", "lighting")},
-    )
-    green = sample.shaded(output[::2])[:, :, 1] * (sample.cues.depth > 2)
+    half = Painting(*(x[::2] for x in painting))
+    sample = half._replace(rows=half.rows[:, :, :_SAMPLED:2], places=half.places[:, :_SAMPLED:2])
+    mouths = sample.mouths(output[::2])
+    looks = [render(mouths, {"color": _DARK_SHADE, "roughness": x, "opacity": 1}) for x in CORRECTED_ROUGHNESSES]
+    green = torch.cat(looks, 1)[..., 1] * (sample.cues.depth > 2)
     peaks = green.topk(12).values.mean(2)
     return (peaks.diff() + peaks.new_tensor(_BRIGHTER)).relu().mean()
 

@@ -9,11 +9,13 @@ from numpy.random import Generator
 from torch import Tensor
 from torch.nn import functional
 
+from ..._util.arrays import to_unit
 from ...datasets.pairs import with_finish
 from ...datasets.sampler import draw_lipstick
-from ...learned.crop import MouthCrop
+from ...learned.crop import SIZE
 from ...learned.decoder import SpadeDecoder
 from ...learned.refiner import Refiner
+from ...rendering.mouths import Mouths
 from ...rendering.render import render
 from ..adversary import Adversary
 from ..data.pool import Pool
@@ -26,7 +28,7 @@ RECIPES = {
     "shipped": Recipe(steps=2000, batch=8, rate=1e-3),
     "paper": Recipe(steps=200 * 10_000 // 32, batch=32, rate=2e-4, optimizer="rmsprop", encoder="vgg19"),
 }
-OPTIONS = ("envmaps", "wearers", "encoder")
+OPTIONS = ("wearers", "encoder")
 EXAMPLES = 2400
 _ANY_LIPSTICK = 0.12
 
@@ -126,12 +128,15 @@ def _example(real: RealLips, network: Refiner, rng: Generator) -> Example:
     bare, lipstick, worn, aligned = real.draw(rng)
     if not (judged := rng.random() > _ANY_LIPSTICK):
         lipstick, aligned = with_finish(rng, draw_lipstick(rng)), False
-    crop, rival = MouthCrop(bare.face), MouthCrop(worn.face)
-    first = crop.showing(crop.lips_in(render(bare.face, lipstick, method="corrected")))
-    target = crop.showing(crop.lips_in(worn.face._photo.pixels)) if aligned else first
+    mouths, rivals = (Mouths.from_faces(lips.face, SIZE) for lips in (bare, worn))
+    first = target = render(mouths, lipstick)
+    if aligned:
+        truth = torch.from_numpy(to_unit(worn.face._photo.view(mouths.affines[0], SIZE)))
+        target = torch.lerp(mouths.photo, truth, (mouths.matte > 0).float())
+    pictures = mouths.photo, first, mouths.matte, target, rivals.photo, rivals.matte
     labels = torch.tensor([[lipstick.roughness]]), torch.tensor([aligned]), torch.tensor([judged])
-    crops = Crops(crop.photo, first, crop.matte, target, rival.photo, rival.matte, *labels)
-    return crops.example(network.conditions(crop.photo, first))
+    crops = Crops(*[x.permute(0, 3, 1, 2).contiguous() for x in pictures], *labels)  # type: ignore[call-arg]
+    return crops.example(network.conditions(crops.photo, crops.base))
 
 
 def task(sources: Sources, recipe: Recipe) -> Task:
