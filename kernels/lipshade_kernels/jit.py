@@ -108,7 +108,10 @@ def shade_many(
             dr.scatter(result, values, (channel * shades[0] + shade) * pixels + pixel, mode=dr.ReduceMode.Permute)
         return (shade + groups,)
 
-    dr.while_loop((group,), lambda shade: shade < shades[0], step)
+    if dr.backend_v(lane) == dr.JitBackend.CUDA:
+        step(group)  # each lane has one shade, and a loop would more than double its registers
+    else:
+        dr.while_loop((group,), lambda shade: shade < shades[0], step)
     return result
 
 

@@ -8,6 +8,7 @@ from lipshade_kernels import backends
 
 torch = needs("torch", "torch")
 
+HAS_GPU = torch.cuda.is_available() and not backends.problem("cuda")
 SIZE = (46, 23)  # its pixels fill no whole number of a CPU's vectors
 SHAPES = {"color": (3,), "liner": (3,), "center": (3,)} | dict.fromkeys(
     ("roughness", "opacity", "metallic", "coat", "shimmer", "tint"), ()
@@ -15,7 +16,7 @@ SHAPES = {"color": (3,), "liner": (3,), "center": (3,)} | dict.fromkeys(
 LIGHTS = {"directions": (1, 3), "colors": (1, 3), "radii": (1,), "ambient": (3,), "exposure": (), "cast": (3,)}
 
 
-@pytest.fixture(params=[pytest.param("cpu", marks=needs_llvm), *([] if backends.problem("cuda") else ["cuda"])])
+@pytest.fixture(params=[pytest.param("cpu", marks=needs_llvm), *["cuda"] * HAS_GPU])
 def device(request, use_backend):
     use_backend("auto")
     return torch.device(request.param)

@@ -63,7 +63,10 @@ def test_a_turned_photo_gives_the_same_upright_crop_normals_and_light(face, phot
 
 
 def test_the_affines_lead_from_each_photo_to_its_crop(photo, mouths):
-    assert np.abs(cv2.warpAffine(photo, mouths.affines[0], mouths.size) - 255 * mouths.photo[0].numpy()).max() <= 1
+    assert (
+        np.abs(cv2.warpAffine(photo, mouths.affines[0], mouths.size) - (255 * mouths.photo[0]).round().numpy()).max()
+        <= 1
+    )
 
 
 def test_a_matte_that_reaches_past_the_lips_fits_the_crop(face):
