@@ -118,14 +118,20 @@ def _read_block(title: str, header: list[str], lines: list[Line], reading: Readi
     if any(color_names := _color_names(columns, roles["title"])):
         merged["color_name"] = color_names
     swallowed, skipped = _swallowed_row(titles, sources[0]), 0
-    for n, ((place, cells), as_written) in enumerate(zip(lines, zip(*(column[1:] for column in written)))):
-        own = {role: column[n] for role, column in merged.items()}
+    names = roles["title"] + roles.get("finish", [])
+    # Most rows give a plain hex code, which needs none of the care that other cells get.
+    plain = (
+        columns[sources[0].headers[0]] if len(sources[0].headers) == 1 and not sources[0].remark else [""] * len(lines)
+    )
+    by_role = zip(*merged.values()) if merged else [()] * len(lines)
+    for n, ((place, cells), as_written, values) in enumerate(zip(lines, zip(*(x[1:] for x in written)), by_role)):
+        own = dict(zip(merged, values))
         shifted = len(cells) > len(header) and _is_shifted(cells, header, own, columns[sources[0].headers[0]][n])
         fault = OVERFLOW if shifted else ""
-        if swallowed.search("\0".join(cells)):
+        if "\n" in (text := "\0".join(cells)) and swallowed.search(text):
             raise LipshadeError(f"{place} opens a quote that takes in the next row; close or remove it")
         try:
-            own["color"] = _color(sources, columns, n, roles["title"] + roles.get("finish", []))
+            own["color"] = plain[n].lower() if PLAIN_HEX.fullmatch(plain[n]) else _color(sources, columns, n, names)
         except SettingError as error:
             fault = fault or str(error)
         if no_shade[n] and not own.get("color"):
@@ -159,7 +165,10 @@ def _color(sources: list[ColorSource], columns: Columns, row: int, names: list[s
 
 def _merged(role: str, names: list[str], columns: Columns) -> list[str]:
     """For each row, the first of these columns' cells that is not empty; or for a title, all of them."""
-    rows = zip(*(_scaled(name, columns[name]) if role in SCALARS else columns[name] for name in names))
+    chosen = [_scaled(name, columns[name]) if role in SCALARS else columns[name] for name in names]
+    if len(chosen) == 1 and role != "hint":
+        return chosen[0]
+    rows = zip(*chosen)
     if role == "title":
         return [_joined(row) for row in rows]
     if role == "hint":
@@ -169,6 +178,9 @@ def _merged(role: str, names: list[str], columns: Columns) -> list[str]:
 
 def _joined(names: tuple[str, ...]) -> str:
     """WooCommerce's "Velvet - Ruby" already ends in its shade."""
+    title = " ".join(filter(None, names))
+    if " - " not in title:
+        return title
     title = ""
     for name in filter(None, names):
         title = title if title.endswith(f" - {name}") else f"{title} {name}"

@@ -110,7 +110,7 @@ def _trimmed(cells: list[str]) -> list[str]:
 
 def _separated(text: str, name: str, rate: Rating) -> list[Line]:
     # With one more line, a quote left open on the last also runs past its own.
-    source = [*io.StringIO(text.rstrip("\x1a"), newline=""), "\n"]
+    source, quoted = [*io.StringIO(text.rstrip("\x1a"), newline=""), "\n"], repr(name)
 
     def lines(separator: str, checked: bool) -> Iterator[Line]:
         reader, start = csv.reader(source, delimiter=separator, skipinitialspace=True), 0
@@ -120,8 +120,8 @@ def _separated(text: str, name: str, rate: Rating) -> list[Line]:
                     # Only here is the syntax enforced: within one line, a stray quote swallows no row.
                     spanned = source[start : reader.line_num]
                     next(csv.reader(spanned, delimiter=separator, skipinitialspace=True, strict=True))
-                if any(cells := [cell.strip() for cell in row]):
-                    yield f"line {start + 1} of {name!r}", cells
+                if any(cells := list(map(str.strip, row))):
+                    yield f"line {start + 1} of {quoted}", cells
                 start = reader.line_num
         except csv.Error as error:
             cause = "is not text" if "NUL" in str(error) else "opens a quote that is not closed; close or remove it"

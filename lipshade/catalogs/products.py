@@ -3,6 +3,7 @@
 import warnings
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -103,7 +104,7 @@ def product_of(
                 f"unknown finish {phrase!r}; say what it means, as in --finish-map {phrase + '=satin'!r}"
             )
         preset = finish or Finish("gloss" if color is None else (words and words.empty) or "cream")
-        lipstick = Lipstick(color, preset.name, **{**preset.amounts, **_attributes(cells)})
+        lipstick = _lipstick(color, preset.name, {**preset.amounts, **_attributes(cells)})
         if check:
             check(lipstick)
         return Product(
@@ -111,6 +112,20 @@ def product_of(
         )
     except SettingError as error:
         raise LipshadeError(f"{row.place}: {error}") from error
+
+
+def _lipstick(color: str | None, finish: str, attributes: dict[str, Any]) -> Lipstick:
+    """`color` has been parsed. Checking all else again for each row would take a third of the time of reading it."""
+    if color is None:
+        return Lipstick(None, finish, **attributes)
+    lipstick = object.__new__(Lipstick)
+    vars(lipstick).update(vars(_in_black(finish, **attributes)), color=color)
+    return lipstick
+
+
+@lru_cache(maxsize=256)
+def _in_black(finish: str, **attributes: Any) -> Lipstick:
+    return Lipstick("#000000", finish, **attributes)
 
 
 def _attributes(cells: dict[str, str]) -> dict[str, Any]:

@@ -19,10 +19,10 @@ from ..face.lips.own_matte import read_matte
 from ..lipstick import Lipstick
 from ..photos.photo import shrunk
 from ..photos.read import decode_photo
-from ..photos.write import write_picture
 from ..rendering.render import render
 from ..swatches.swatch import swatch
-from .thumbnails import MouthThumbnails, thumbnail_of, write_thumbnail
+from .thumbnails import Thumbnails
+from .writing import PictureFolder
 
 Batch = dict[str, Lipstick]
 """By file name."""
@@ -69,13 +69,14 @@ def write_pictures(
     names, step = list(batch), max(1, (1 << 21) // len(face.pixels[0]))
     finished = partial(shrunk, longest=options.size) if options.crop else _pasting(face)
     light = replace(face.light, exposure=1.0, cast=1.0) if options.neutral_light else None
-    thumbnails = MouthThumbnails(face)
+    pictures = PictureFolder(folder, options.quality, face._photo.space.icc, face._photo.metadata)
+    thumbnails = small and Thumbnails(small, face)
     for part in (names[start : start + step] for start in range(0, len(names), step)):
         mouths = render(face, [batch[name] for name in part], method=options.method, crop=True, light=light)
         for name, mouth in zip(part, mouths):
-            write_picture(finished(mouth), folder / name, face._photo.space.icc, options.quality, face._photo.metadata)
-            if small:
-                thumbnails.write(mouth, small / thumbnail_of(name))
+            pictures.write(name, finished(mouth))
+            if thumbnails:
+                thumbnails.write(name, mouth)
     return None
 
 
@@ -95,8 +96,9 @@ def _pasting(face: Face) -> Callable[[Array], Array | Image.Image]:
 
 
 def write_swatches(style: SwatchStyle, batch: Batch, folder: Path, small: Path | None, options: PictureOptions) -> None:
+    pictures, thumbnails = PictureFolder(folder, options.quality), small and Thumbnails(small)
     for name, lipstick in batch.items():
         picture = swatch(lipstick, "arm" if style.skin else "smear", style.size, skin=style.skin)
-        write_picture(picture[..., :3] if style.skin else picture, folder / name, None, options.quality)
-        if small:
-            write_thumbnail(picture, small / thumbnail_of(name))
+        pictures.write(name, picture[..., :3] if style.skin else picture)
+        if thumbnails:
+            thumbnails.write(name, picture)

@@ -8,8 +8,9 @@ from PIL import Image
 
 from .._util.arrays import Array
 from ..face.face import Box, Face
+from ..photos.metadata import NO_METADATA
 from ..photos.photo import shrunk
-from ..photos.write import write_picture
+from .writing import PictureFolder
 
 FOLDER = "thumbnails"
 SIDE = 360
@@ -38,24 +39,22 @@ def crops_are_own_thumbnails(suffix: str, size: int | None, photo: bytes) -> boo
         return False
 
 
-def write_thumbnail(picture: Array, path: Path) -> None:
-    """Of 8-bit sRGB. What is transparent turns white, as the page is."""
-    write_picture(shrunk(picture, SIDE), path, None, _QUALITY)
+class Thumbnails:
+    """Writes them into `folder`: of whole pictures or, given a `face`, of its mouth with a little skin around it."""
 
+    def __init__(self, folder: Path, face: Face | None = None) -> None:
+        self._face = face
+        self._folder = PictureFolder(folder, _QUALITY, None, face._photo.metadata if face else NO_METADATA)
+        if face:
+            box = face.box
+            half = max(box.right - box.left, box.bottom - box.top) * _MARGIN / 2
+            centre = np.add(box[:2], box[2:]) / 2
+            frame = Box(*np.floor(centre - half).clip(0).astype(int), *np.ceil(centre + half).astype(int))
+            self._canvas, self._mouth = face._photo.pixels[frame.slices].copy(), box.within(frame).slices
 
-class MouthThumbnails:
-    """Writes a face's mouth in a square, with a little skin around it."""
-
-    def __init__(self, face: Face) -> None:
-        self._photo, box = face._photo, face.box
-        half = max(box.right - box.left, box.bottom - box.top) * _MARGIN / 2
-        centre = np.add(box[:2], box[2:]) / 2
-        frame = Box(*np.floor(centre - half).clip(0).astype(int), *np.ceil(centre + half).astype(int))
-        self._canvas, self._mouth = self._photo.pixels[frame.slices].copy(), box.within(frame).slices
-
-    def write(self, mouth: Array, path: Path) -> None:
-        """`mouth` is a render of the face's box."""
-        self._canvas[self._mouth] = mouth
-        small = shrunk(self._canvas, SIDE)
-        colours = self._photo.space.srgb8(np.ascontiguousarray(small[..., :3]))
-        write_picture(colours, path, None, _QUALITY, self._photo.metadata)
+    def write(self, name: str, picture: Array) -> None:
+        """`picture` is a render of the face's box; or else 8-bit sRGB, whose transparent parts turn white."""
+        if self._face:
+            self._canvas[self._mouth] = picture
+            picture = self._face._photo.space.srgb8(np.ascontiguousarray(shrunk(self._canvas, SIDE)[..., :3]))
+        self._folder.write(thumbnail_of(name), shrunk(picture, SIDE))

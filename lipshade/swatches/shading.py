@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
+from lipshade_kernels.material import Features
 from lipshade_kernels.ops import normalize
 from lipshade_kernels.program import Program
 
@@ -71,5 +72,14 @@ def decorations(x: Array, y: Array, along: Array, across: Array, pitch: float, w
 
 def shade(program: Program, lipsticks: Sequence[Lipstick], light: Light) -> Array:
     """3 x lipsticks x pixels, as encoded sRGB in 0..1."""
+    return program(*_uniforms(lipsticks, light))
+
+
+def shade_in_8_bits(program: Program, lipstick: Lipstick, light: Light) -> Array:
+    """Pixels x 4: sRGB, and a spare byte."""
+    return program.in_8_bits(*_uniforms([lipstick], light))[0]
+
+
+def _uniforms(lipsticks: Sequence[Lipstick], light: Light) -> tuple[str, Array, Array, Features]:
     materials = floats([material_values(lipstick) for lipstick in lipsticks])
-    return program(get_backend(), materials, floats(lighting_values(light, SRGB)), features_of(lipsticks))
+    return get_backend(), materials, floats(lighting_values(light, SRGB)), features_of(lipsticks)

@@ -15,7 +15,7 @@ from ..light import Light
 from ..lipstick import Attrs, Lipstick, as_lipstick
 from .arm import Patch, draw_arm
 from .engines import draw_mesh
-from .shading import STUDIO, drawn_size, shade, shrink
+from .shading import STUDIO, drawn_size, shade, shade_in_8_bits, shrink
 from .shapes import Band, band_of
 from .skins import USUAL_TONE, skin_color
 from .translucency import is_solid, translucent
@@ -60,7 +60,7 @@ def swatch(
             patch = Patch(-1, 1 - 2 * top / drawn, 2 / drawn, (drawn, len(rows)))
             rows[:] = draw_arm(lipstick, skin_color(USUAL_TONE if skin is None else skin), patch, light)
         elif band := band_of(shape, drawn, top, len(rows)):
-            _fill(rows, band, lipstick, lambda look: shade(band.program, [look], light)[:, 0])
+            _shade_band(rows, band, lipstick, light)
     return shrink(picture, (size, size), translucent=shape == "smear" and not is_solid(lipstick))
 
 
@@ -68,6 +68,15 @@ def checked_lipstick(attrs: Attrs, light: Light) -> Lipstick:
     if not isinstance(light, Light) or tensors_in([lipstick := as_lipstick(attrs), light]):
         raise SettingError("a swatch takes a Lipstick and a Light of plain numbers")
     return lipstick
+
+
+def _shade_band(rows: Array, band: Band, lipstick: Lipstick, light: Light) -> None:
+    if band.smear and not is_solid(lipstick):
+        _fill(rows, band, lipstick, lambda look: shade(band.program, [look], light)[:, 0])
+        return
+    pixels = shade_in_8_bits(band.program, replace(lipstick, opacity=1) if band.smear else lipstick, light)
+    rows.view(np.uint32).ravel()[band.places] = pixels.view(np.uint32).ravel()  # whole pixels move much faster
+    rows[..., 3] = band.alpha
 
 
 def _from_mesh(lipstick: Lipstick, shape: str, size: int, light: Light, engine: str, samples: int) -> Array:
