@@ -231,6 +231,7 @@ CASES = [
         Case(f"`swatch`, {n} px", "Its PNG", partial(drawing, lambda n=n: lipshade.swatch({"color": "red"}, size=n)))
         for n in (192, 2048)
     ),
+    Case("`swatch`, an arm", "Its PNG", partial(drawing, lambda: lipshade.swatch({"color": "red"}, "arm"))),
     Case(
         "`swatch_sheet`",
         "Its PNG",

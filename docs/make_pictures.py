@@ -69,7 +69,27 @@ tiles = {
 }
 save(labelled_grid(tiles, list(framings)), "tiny")
 
-save(lipshade.swatch_sheet({name: Lipstick("#a81a2c", name) for name in lipshade.FINISHES}), "swatches")
+shades = {name: Lipstick("#a81a2c", name) for name in lipshade.FINISHES} | {"clear": Lipstick(None, "gloss")}
+save(lipshade.swatch_sheet(shades), "swatches")
+red = Lipstick("#b0304a")
+rows = {"": range(1, 6), " ": range(6, 11)}
+tiles = {name: [lipshade.swatch(red, "arm", 300, skin=tone) for tone in tones] for name, tones in rows.items()}
+save(labelled_grid(tiles, [""] * 5), "arms")
+shades = {
+    "Crème": Lipstick("#c98a7d"),
+    "Rosewood": Lipstick("#a4505a", "matte"),
+    "Coral": Lipstick("#f0604d", "satin"),
+    "Ruby": Lipstick("#b0172a", "matte"),
+    "Fuchsia": Lipstick("#c2185b", "gloss"),
+    "Plum": Lipstick("#5a1a33"),
+    "Cocoa": Lipstick("#5b3328", "matte"),
+    "Copper": Lipstick("#b5603c", "metallic"),
+    "Stardust": Lipstick("#c0506e", "shimmer"),
+    "Cherry balm": Lipstick("#c21e3a", "balm"),
+    "Berry stain": Lipstick("#8e1b4c", "stain"),
+    "Clear gloss": Lipstick(None, "gloss"),
+}
+save(lipshade.swatch_sheet(shades, skins=[2, 5, 7, 8, 10]), "range")
 shown = [("smear", "gloss"), ("sphere", "cream"), ("lips", "gloss"), ("lips", "matte")]
 tiles = {
     engine: [lipshade.swatch(Lipstick("#b0405c", finish), shape, 220, engine=engine) for shape, finish in shown]

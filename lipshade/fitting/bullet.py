@@ -122,12 +122,12 @@ def _likeness(hull: Array, scene: Array, axis: Array) -> float:
     w, scale = _WIDTH, _WIDTH / width
     base, shift = w + round(length * scale), np.array([2 * w, w]) - (points.min(0) - 0.5) * scale
     upright = cv2.warpAffine(scene, np.column_stack([turn * scale, shift]), (5 * w, base + 2 * w))
-    lab, front = upright[..., :3], np.uint8(upright[..., 3] > 0.8 * _FAINTEST)
+    lab, front = upright[..., :3], (upright[..., 3] > 0.8 * _FAINTEST).astype(np.uint8)
     patch = cv2.fillConvexPoly(np.zeros_like(front), np.rint(points * scale + shift).astype(np.int32), 1)
     own, left, right = np.s_[2 * w : 3 * w], np.s_[2 * w - w // 4 : 2 * w - 2], np.s_[3 * w + 2 : 3 * w + w // 4]
 
     # A JPEG's ringing and a soft shadow are much fainter than the bullet, and do not count against its outline.
-    solid = np.uint8(upright[..., 3] > 0.4 * np.median(upright[..., 3][patch > 0]))
+    solid = (upright[..., 3] > 0.4 * np.median(upright[..., 3][patch > 0])).astype(np.uint8)
     widths = patch[w:base].sum(1) / w
     at_base = widths[-w // 2 : -w // 8].max() + 1e-3
     clutter = (solid + front) / 2 * (1 - cv2.dilate(patch, None, iterations=2))

@@ -87,7 +87,7 @@ def draw_arm(lipstick: Lipstick, skin: str, patch: Patch, light: Light) -> Array
     return picture
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=4)
 def _form(patch: Patch, light: Light) -> _Form:
     # A pixel more each way, for the slopes.
     columns, rows = ((np.arange(-1, count + 1, dtype=np.float32) + 0.5) * patch.pitch for count in patch.size)
@@ -131,12 +131,13 @@ def _lit_skin(normal: Array, crease: Array, light: Light) -> tuple[Array, Array]
     return floats(lit * np.exp(-_RESCATTERED * shadow) * gain), sheen * _SHEEN * gain
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=8)
 def _bare(skin: str, patch: Patch, light: Light) -> tuple[Array, Program | None]:
     """The patch without lipstick, and the program for its stroke. Kept, since a catalogue paints it many times."""
     form, tone = _form(patch, light), color.decode(floats(unit_rgb(skin)))[:, None]
     # A tone is how skin looks, with some sheen in it already. So that is taken out, as far as the tone has it to give.
-    linear = (tone - tone * min(_USUAL_SHEEN / (float(tone.mean()) + 1e-4), 0.4)) * form.diffuse + form.sheen
+    body = tone * (1 - min(_USUAL_SHEEN / (float(tone.mean()) + 1e-4), 0.4))
+    linear = body * form.diffuse + form.sheen
     # All channels roll off together, or the palest tones would clip to yellow.
     over = (linear.max(0) - _KNEE).clip(0)
     linear *= 1 - over * over / ((over + 1 - _KNEE) * (over + _KNEE))
@@ -144,5 +145,6 @@ def _bare(skin: str, patch: Patch, light: Light) -> tuple[Array, Program | None]
     if not len(form.painted):
         return picture, None
     bare = to_unit(picture.reshape(-1, 4)[form.painted, :3].T)
-    under = {"albedo": (tone * form.mottling).clip(0, 1), "bare": bare, "photo": bare}
+    albedo = body * form.mottling + form.sheen[:, form.painted]  # or a clear film would show deep skin as grey
+    under = {"albedo": albedo.clip(0, 1), "bare": bare, "photo": bare}
     return picture, Program(plain_surface(**form.fields, **under, spread=1e-4))

@@ -64,8 +64,8 @@ def normals(height: Array, pitch: float, where: Array) -> Array:
 
 def decorations(x: Array, y: Array, along: Array, across: Array, pitch: float, where: Array) -> dict[str, Array]:
     """A `Surface`'s fields for shimmer, liner and ombré, from H x W coordinates."""
-    tiled = ((t + 1) % 2 - 1 for t in (x, y * -2.86))  # the texture is long and low, and flakes must stay round
-    flake_x, flake_y, flake = flakes(*tiled, 2 / pitch / 170, 0.0)[:, where]  # type: ignore[call-arg]
+    column, row = ((t + 1) % 2 - 1 for t in (x, y * -2.86))  # the texture is long and low, and flakes must stay round
+    flake_x, flake_y, flake = flakes(column, row, 2 / pitch / 170, 0.0)[:, where]
     rim, middle = zones(along[where], across[where])
     return {"rim": rim, "middle": middle, "flake_x": flake_x, "flake_y": flake_y, "flake": flake}
 

@@ -53,7 +53,7 @@ def surface_of(relief: Relief, size: int, top: int, where: Array) -> Array:
     )
 
 
-@lru_cache(maxsize=3)
+@lru_cache(maxsize=4)
 def band_of(shape: str, size: int, top: int, height: int) -> Band | None:
     """None if the shape does not reach these rows. Kept, since a catalogue draws one shape many times."""
     relief = relief_of(shape, size, top - 1, top + height + 1)  # a row more each way, for the slopes

@@ -49,10 +49,9 @@ def swatch_sheet(
             raise SettingError("a sheet of skins shows arms, drawn by the kernel; give it only a size and a light")
         return _arms(looks, names, skin_colors(skins), size, light)
     _check_area(len(rows), len(looks), size * size)
-    skin = options.pop("skin", None) if "arm" in rows else None
-    tiles = {
-        x: [swatch(look, x, size, **{"skin": skin if x == "arm" else None} | options) for look in looks] for x in rows
-    }
+    # Beside an arm, the other shapes do without its skin.
+    skinless = options | {"skin": None} if "arm" in rows else options
+    tiles = {x: [swatch(look, x, size, **(options if x == "arm" else skinless)) for look in looks] for x in rows}
     return labelled_grid(tiles, names)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from lipshade_kernels.ops import lerp, smoothstep
 
-from .._util.arrays import Array
+from .._util.arrays import Array, floats
 from ..lipstick import Lipstick
 
 SOLID_AT = Lipstick("red").opacity
@@ -18,7 +18,7 @@ _DYE_DEPTH = 1.5  # so that a stain shows nearly its full colour
 _UNLIT, _GLINT = 0.13, 0.65  # the shader's black lipstick away from its highlights and in them, as encoded sRGB
 _GEL_BODY, _GEL_SLOPE, _GEL_RIM = 0.13, 0.45, 0.4
 """The light that a clear gel turns aside: everywhere, where it slopes away from the lamp, and at its steep rim."""
-_GEL_COLOR = np.float32([[0.5], [0.47], [0.48]])
+_GEL_COLOR = floats([[0.5], [0.47], [0.48]])
 
 
 class Smear(NamedTuple):
@@ -46,7 +46,7 @@ def translucent(lipstick: Lipstick, smear: Smear, draw: Callable[[Lipstick], Arr
     wet = max(lipstick.coat, 1 - lipstick.roughness) * (1 - strength) ** 3
     alpha = wet * (_GEL_BODY * smear.depth + _GEL_SLOPE * away + _GEL_RIM * smoothstep(0.9, 0.35, smear.normal[2]))
     shown = _GEL_COLOR * alpha
-    opaque, covered = replace(lipstick, opacity=1, tint=0), 0.0
+    opaque, covered = replace(lipstick, opacity=1, tint=0), np.zeros_like(alpha)
     if np.any(strength) and lipstick.tint:
         dye = np.maximum(draw(replace(opaque, roughness=1, coat=0, shimmer=0, metallic=0)), _DARKEST_DYE)
         # On white it follows Beer and Lambert's law, and its alpha is the least that gives that colour.
