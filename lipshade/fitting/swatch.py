@@ -5,6 +5,8 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from lipshade_kernels import color
+
 from .._util.arrays import Array, to_unit
 from .._util.colors import parse_color
 from ..face.lips.split import LIT_QUANTILE
@@ -17,6 +19,8 @@ from .finish import read_finish
 
 _DISTINCT = 12  # ΔE76 of a swatch from its backdrop
 _SURE = 0.75  # of a bullet's score
+_STREAKS = {"gloss": 0.2, "cream": 0.115, "satin": 0.08, "matte": 0.0}
+"""The least light that a bullet's highlight adds, in each finish. Chosen on traced and photographed lipsticks."""
 _VIVID = 15  # chroma, above which a second colour could be the lipstick
 
 
@@ -56,11 +60,16 @@ def _lit_color(picture: Array, mask: Array) -> str:
 
 
 def _bullets_finish(picture: Array, bullet: Bullet) -> Lipstick:
-    """The network knows shapes that lie on their side, as lips do."""
-    side, (x, y) = max(picture.shape[:2]), bullet.axis
-    turn = np.array([[x, y], [-y, x]])
-    affine = np.column_stack([turn, side / 2 - turn @ np.argwhere(bullet.mask).mean(0)[::-1]])
-    return read_finish(*(cv2.warpAffine(item, affine, (side, side)) for item in (picture, np.float32(bullet.mask))))
+    """From the brightness of its streak of light. The finish network knows lips and smears, and misreads a bullet."""
+    along = np.tensordot(bullet.axis[::-1], np.indices(bullet.mask.shape), 1)
+    wax = _core(bullet.mask) & (along > np.quantile(along[bullet.mask], 0.3))  # clear of the sleeve's glints
+    if not wax.any():
+        return Lipstick("black", opacity=1)
+    white = color.decode(to_unit(picture.min(2)))  # a highlight adds to all channels, and shows most in the darkest
+    reach = max(3, int(bullet.mask.sum() ** 0.5 / 3)) | 1
+    even = np.where(wax, white, np.median(white[wax]))
+    streak = np.quantile(cv2.morphologyEx(even, cv2.MORPH_TOPHAT, np.ones((reach, reach), np.uint8))[wax], 0.99)
+    return Lipstick("black", next(name for name, least in _STREAKS.items() if streak >= least), opacity=1)
 
 
 def _swatch_mask(cutout: Cutout) -> Array | None:

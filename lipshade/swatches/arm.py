@@ -122,7 +122,7 @@ def _lit_skin(normal: Array, crease: Array, light: Light) -> tuple[Array, Array]
     lamps, ambient, fine = light.lamps(), floats(light.ambient)[:, None], normalize(normal + crease)
     lit = lerp(irradiance(normal, lamps, ambient), irradiance(fine, lamps, ambient), _BLURRED)
     shadow = (1 - color.luminance(lit)).clip(0)
-    sheen = np.zeros_like(lit)
+    sheen = np.zeros_like(normal)
     for lamp in lamps:
         half, cos_l = normalize(lamp.direction + floats([[0], [0], [1]])), dot(fine, lamp.direction).clip(0)
         lobe = brdf.specular(cos_l, fine[2].clip(0.02), dot(fine, half), half[2], _SKIN_ALPHA, brdf.DIELECTRIC_F0, 0.0)

@@ -112,6 +112,9 @@ def test_the_nearest_command_counts_opacity_and_tint(tmp_path, monkeypatch, caps
         assert main(["nearest", "shop.csv", "--color", "#b0172a", "--finish", finish, "--count", "2"]) == 0
         lines = [line.split() for line in capsys.readouterr().out.splitlines()]
         assert [words[2] for words in lines] == order and float(lines[1][1]) > 5
+    assert main(["nearest", "shop.csv", "--color", "#2f3c8f", "--finish", "matte", "-o", "a.csv"]) == 0
+    assert (tmp_path / "a.csv").read_text("utf-8-sig").splitlines()[1] == "Ink,#2f3c8f,matte,0.0"
+    assert main(["nearest", "shop.csv", "--color", "red", "-o", "shop.csv"]) == 1
     (tmp_path / "clear.csv").write_text("shade,hex\nIce,clear")
     assert main(["nearest", "shop.csv"]) == main(["nearest", "clear.csv", "--color", "red"]) == 1
     assert "only clear products" in capsys.readouterr().err

@@ -67,6 +67,11 @@ def test_the_shade_is_the_bullets_and_not_the_cases(shade, scene):
     assert delta_e(fit_swatch(read_photo(pack_shot(shade, **scene))).color, shade) < 2
 
 
+@pytest.mark.parametrize("shade", ["#b0172a", "#c98a7d"])
+def test_a_bullet_with_a_bright_streak_is_a_gloss_and_one_without_a_matte(shade):
+    assert [fit_swatch(read_photo(pack_shot(shade, streak=x))).finish for x in (0, 0.9)] == ["matte", "gloss"]
+
+
 def test_fit_reads_a_pack_shot_and_refuses_a_closed_one():
     assert delta_e(fit(pack_shot("#b0172a", cap=True)).color, "#b0172a") < 2
     for case in BLACK, "#b01020":
