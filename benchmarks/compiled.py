@@ -1,7 +1,7 @@
 """The shader's formulas under `torch.compile`, in the form that suits it best.
 
-In eager torch a colour is three stacked planes. The compiler turns each stack into masked copies of all that leads to
-it, and takes many minutes. Here a colour is three tensors, so the whole shader is one pointwise graph.
+In eager torch a colour is three stacked planes, and a stack can stand in the way of fusion. Here a colour is three
+tensors, so the whole shader is one pointwise graph.
 """
 
 import operator

@@ -121,8 +121,14 @@ def _green(lipstick: Lipstick) -> float:
 
 def _color(name: str, value: Any) -> Any:
     if not is_tensor(value):
+        _refuse_array(name, value, 1)
         return parse_color(value, name)
     return _unit_tensor(name, value if value.is_floating_point() else value / 255, (3,))
+
+
+def _refuse_array(name: str, value: Any, axes: int) -> None:
+    if getattr(value, "ndim", 0) > axes:
+        raise SettingError(f"{name} is an array of {value.shape}; give a batch or a map as a torch tensor")
 
 
 def _unit_tensor(name: str, value: Any, shape: tuple[int, ...]) -> Any:
@@ -143,6 +149,7 @@ def _unit_scalar(name: str, value: Any) -> Any:
     if is_tensor(value):
         return _unit_tensor(name, value, ())
     if not is_number(value):
+        _refuse_array(name, value, 0)
         raise SettingError(f"{name} must be a number in 0..1, not {value!r}")
     if not 0 <= value <= 1:
         hint = f"; for {value:g}% give {value / 100:g}" if 1 < value <= 100 else ""

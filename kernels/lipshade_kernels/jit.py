@@ -45,6 +45,7 @@ for _op, _jitted in {
     ops.maximum: dr.maximum,
     ops.minimum: dr.minimum,
     ops.select: dr.select,
+    ops.multiply_add: dr.fma,
     ops.vector: lambda x, y, z: sibling(x, "Array3f")(x, y, z),
 }.items():
     _op.register(dr.ArrayBase, _jitted)  # type: ignore[call-overload]

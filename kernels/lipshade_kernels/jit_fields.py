@@ -1,6 +1,7 @@
 """`shade_fields` as one fused Dr.Jit kernel, and its adjoint as another. A lane is one pixel of one item."""
 
 import importlib
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -62,18 +63,38 @@ def _columns(inputs: Inputs, lane: Any, plan: Plan) -> dict[str, list[Any]]:
     return columns | {name: _channels(arrays, lane) for name, arrays in inputs.maps.items()}
 
 
+def _on_lips(inputs: Inputs, work: Callable[[], Any], elsewhere: Callable[[], Any]) -> Any:
+    """Nearly half of a crop is not lip. The work is skipped for each run of lanes that has none."""
+    return dr.if_stmt((), inputs.maps["matte"][0] != 0, work, elsewhere)
+
+
 @freeze
 def _shade(inputs: Inputs, lane: Any, result: Any, plan: Plan) -> Any:
-    return _interleave(result, shade_fields(_columns(inputs, lane, plan), plan.features), lane)
+    shaded = _on_lips(
+        inputs,
+        lambda: list(shade_fields(_columns(inputs, lane, plan), plan.features)),
+        lambda: [ops.clip(channel) for channel in _columns(inputs, lane, plan)["photo"]],
+    )
+    return _interleave(result, shaded, lane)
 
 
 @freeze
 def _adjoints(inputs: Inputs, lane: Any, weights: list[Any], targets: dict[str, Any], plan: Plan) -> Any:
-    traced = importlib.import_module(f"{type(lane).__module__}.ad").Float
-    columns = {name: [traced(x) for x in channels] for name, channels in _columns(inputs, lane, plan).items()}
-    dr.enable_grad([columns[name] for name in targets])
-    dr.backward_from(ops.dot(shade_fields(columns, plan.features), [traced(x) for x in _channels(weights, lane)]))
-    found = {name: [type(inputs.table)(dr.grad(x)) for x in columns[name]] for name in targets}
+    plain, traced = type(inputs.table), importlib.import_module(f"{type(lane).__module__}.ad").Float
+
+    def gradients() -> dict[str, list[Any]]:
+        columns = {name: [traced(x) for x in channels] for name, channels in _columns(inputs, lane, plan).items()}
+        dr.enable_grad([columns[name] for name in targets])
+        total = ops.dot(shade_fields(columns, plan.features), [traced(x) for x in _channels(weights, lane)])
+        dr.backward_from(total, dr.ADFlag.Default | dr.ADFlag.AllowNoGrad)
+        return {name: [plain(dr.grad(x)) for x in columns[name]] for name in targets}
+
+    def zeros() -> dict[str, list[Any]]:
+        columns = _columns(inputs, lane, plan)
+        return {name: [plain(0) for _ in columns[name]] for name in targets}
+
+    # Only these two have a gradient beside the lips.
+    found = gradients() if targets.keys() & {"photo", "matte"} else _on_lips(inputs, gradients, zeros)
     # A field that the shader did not read has a literal 0, whose length a frozen function would not adapt.
     planes = {name: [None if x.state == dr.VarState.Literal else x for x in found[name]] for name in targets}
     return {name: planes[name] if x is None else [_interleave(x, found[name], lane)] for name, x in targets.items()}

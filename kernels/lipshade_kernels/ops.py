@@ -52,17 +52,23 @@ def vector(x: Array, y: Array, z: Array) -> Array:
     return np.stack(np.broadcast_arrays(x, y, z))
 
 
+@singledispatch
+def multiply_add(x: Array, y: Array, z: Array) -> Array:
+    """One instruction in Dr.Jit, which on a CPU does not fuse the two by itself."""
+    return x * y + z
+
+
 def clip(x: Array, low: float = 0.0, high: float = 1.0) -> Array:
     return minimum(maximum(x, low), high)
 
 
 def lerp(a: Array, b: Array, t: Array) -> Array:
-    return a + (b - a) * t
+    return multiply_add(t, b - a, a)
 
 
 def smoothstep(low: Array, high: Array, x: Array) -> Array:
     t = clip((x - low) / (high - low))
-    return t * t * (3 - 2 * t)
+    return t * t * multiply_add(t, -2.0, 3.0)
 
 
 def smootherstep(low: Array, high: Array, x: Array) -> Array:
@@ -72,7 +78,7 @@ def smootherstep(low: Array, high: Array, x: Array) -> Array:
 
 
 def dot(a: Array, b: Array) -> Array:
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+    return multiply_add(a[2], b[2], multiply_add(a[1], b[1], a[0] * b[0]))
 
 
 def cross(a: Array, b: Array) -> Array:

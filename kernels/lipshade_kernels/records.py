@@ -133,10 +133,11 @@ _IS_TRIPLE = {
     kind: [3 in get_args(hint) for hint in kind.__annotations__.values()]
     for kind in (Surface, Correction, Material, Lamp, Stage, Space)
 }
+_WIDTHS = {kind: sum(3 if triple else 1 for triple in triples) for kind, triples in _IS_TRIPLE.items()}
 
 
 def width(kind: type[Record]) -> int:
-    return sum(widths(kind).values())
+    return _WIDTHS[kind]
 
 
 def widths(kind: type[Record]) -> dict[str, int]:

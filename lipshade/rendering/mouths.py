@@ -72,7 +72,7 @@ class Mouths:
         torch = _torch()
         if method not in _METHODS:
             raise unknown_name("method for Mouths", method, _METHODS)
-        if not isinstance(size, Sequence) or len(size) != 2:
+        if not isinstance(size, Sequence | np.ndarray) or len(size) != 2:
             raise SettingError(f"size must be a width and a height, such as (128, 64), not {size!r}")
         width, height = (whole_number("each side of size", side, 2, _LONGEST) for side in size)
         one = isinstance(faces, str | bytes) or not isinstance(faces, Iterable) or getattr(faces, "ndim", 0) in (2, 3)

@@ -38,10 +38,11 @@ def paint(
             from ..learned.refiner import refine
 
             shaded = refine(face, shaded, unflatten(Material, iter(materials.T)).opacity)
-        values = shaded.transpose(0, 1).flatten(1)
-        if stack is None:  # made from the values, so that under vmap it is mapped as they are
-            stack = values.new_empty(len(values), picture.numel()).copy_(picture.flatten())
-        stack[:, _places(face, frame, device)] = values
+        change = 1, _places(face, frame, device), shaded.transpose(0, 1).flatten(1)
+        if stack is None:  # not in place, so that under vmap the stack is mapped as the values are
+            stack = picture.flatten().expand(shaded.shape[1], -1).index_copy(*change)
+        else:
+            stack.index_copy_(*change)
     assert stack is not None
     return stack.view(-1, *picture.shape)
 

@@ -75,6 +75,24 @@ def test_one_recording_gives_torchs_own_values_and_gradients_at_any_size(mouths,
             assert (ours - torchs).abs().sum() <= 0.01 * torchs.abs().sum(), name
 
 
+def test_skipping_what_is_not_lip_changes_no_gradient(mouths, device):
+    for batch in mouths, mouths[[2, 0, 0, 1, 2]]:
+        values, found = everything(batch := batch.to(device)), []
+        assert (batch.matte == 0).float().mean() > 0.2
+        for whole in True, False:  # the matte's gradient needs every pixel
+            given = values | {name: values[name].detach().requires_grad_(whole) for name in ("matte", "photo")}
+            wanted = [x for name, x in given.items() if name not in ("matte", "photo")]
+            found.append(torch.autograd.grad(loss(picture(batch, given)), wanted))
+        torch.testing.assert_close(*found, rtol=1e-3, atol=1e-3)
+
+
+def test_a_field_that_the_lipstick_does_not_read_has_a_gradient_of_zero(mouths):
+    for batch in mouths, mouths[[2, 0, 0, 1, 2]]:
+        flake = batch.flake.clone().requires_grad_()
+        render(batch.replace(flake=flake), {"color": "red"}).sum().backward()
+        assert torch.equal(flake.grad, torch.zeros_like(flake))
+
+
 def test_a_call_is_one_kernel_each_way_and_new_values_compile_nothing(mouths, device):
     import drjit as dr
 
@@ -189,6 +207,7 @@ def test_shapes_that_are_ambiguous_or_unsupported_are_refused(mouths, face):
         ({"color": drawn(3, 3, height, width)}, {}, "B x h x w x 3"),
         ({"color": drawn(3, width, height, 3)}, {}, r"\(3, 23, 46, 3\)"),
         (red | {"roughness": drawn(3, height, width)}, {}, "B x h x w x 1"),
+        ({"color": drawn(3, 3).numpy()}, {}, "torch tensor"),
         ([red, red], {}, "each of the 3"),
         (red, {"light": Light(drawn(3, 3))}, r"directions\[:, None\]"),
         (red, {"light": Light(ambient=drawn(3))}, r"ambient\[None\]"),
