@@ -16,13 +16,14 @@ from torch.utils.data import DataLoader, Dataset
 import lipshade
 
 WIDTH, HEIGHT, BATCH, STEPS = 32, 16, 24, 150
+LEAST, SPAN = 0.1, 0.7  # of every colour channel, and of roughness
 
 
 class MouthsAndLipsticks(Dataset):
     """A bare mouth, and a random lipstick's colour and roughness, which the network is never told."""
 
     def __init__(self, mouths, count):
-        self.mouths, self.lipsticks = mouths, 0.1 + 0.7 * torch.rand(count, 4)
+        self.mouths, self.lipsticks = mouths, LEAST + SPAN * torch.rand(count, 4)
 
     def __len__(self):
         return len(self.lipsticks)
@@ -42,7 +43,8 @@ class Predictor(nn.Module):
     def forward(self, bare, worn):
         (color, detail), (lips, _) = split(bare, worn), split(bare, bare.photo)
         guesses = self.color(4 * torch.cat([color, lips], 1) - 2), self.roughness(nn.functional.normalize(detail))
-        return torch.cat(guesses, 1).sigmoid()
+        # Within the range that is drawn. Beyond it roughness changes little, and a guess there would be stuck.
+        return LEAST + SPAN * torch.cat(guesses, 1).sigmoid()
 
 
 def split(mouths, pictures):
@@ -73,7 +75,7 @@ if __name__ == "__main__":
     mouths = lipshade.Mouths.from_faces(sys.argv[1:] or copies_of_a_portrait(), (WIDTH, HEIGHT), keep_photos=False)
     network, test = Predictor(), next(iter(DataLoader(MouthsAndLipsticks(mouths, 200), 200)))
     before, optimizer = errors(network, *test), torch.optim.Adam(network.parameters())
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 0.02, STEPS)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 0.008, STEPS)
     for bare, lipsticks in DataLoader(MouthsAndLipsticks(mouths, STEPS * BATCH), BATCH, num_workers=2):
         worn = paint(bare, lipsticks)
         color, detail = split(bare, paint(bare, network(bare, worn)) - worn)
