@@ -29,7 +29,7 @@ def jobs(device):
     yield "A new photo", partial(render, pixels, {"color": "red"}), 9
     for number in 1, 8, 64, 4096:
         lipsticks = [lipshade.Lipstick(color) for color in torch.rand(number, 3).tolist()]
-        yield f"{number:,} shades, 8-bit crops", partial(render, face, lipsticks, crop=True), 3 if number > 64 else 9
+        yield f"8-bit crops, shades: {number:,}", partial(render, face, lipsticks, crop=True), 3 if number > 64 else 9
 
     def on_tensors(subject, colors):
         result = render(subject, {"color": colors}, crop=True)
@@ -41,7 +41,7 @@ def jobs(device):
     for name, subject, number in *(("shades", face, n) for n in (1, 64, 4096)), ("`Mouths`", mouths, 64):
         for backward in False, True:
             job = partial(on_tensors, subject, torch.rand(number, 3, device=device, requires_grad=backward))
-            yield f"{number:,} {name}, tensors{', and backward' * backward}", job, 1 if number > 64 else 9
+            yield f"Tensors{' and backward' * backward}, {name}: {number:,}", job, 1 if number > 64 else 9
 
     lipshade.save(pixels, "photos/a.jpg")
     write_catalog("shades.csv", 200)

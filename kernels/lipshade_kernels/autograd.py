@@ -40,8 +40,7 @@ _surfaces: WeakKeyDictionary[Program, dict[torch.device, Tensor]] = WeakKeyDicti
 
 def shade_eagerly(surface: Tensor, materials: Tensor, lighting: Tensor, features: Features) -> Tensor:
     """`shade` in plain torch."""
-    uniforms = (list(rows.T[..., None]) for rows in (materials, lighting))
-    return shade_columns(list(surface[:, None]), *uniforms, features)  # type: ignore[call-arg]
+    return shade_columns(list(surface[:, None]), list(materials.T[..., None]), list(lighting.T[..., None]), features)
 
 
 def shade(

@@ -32,8 +32,9 @@ def shade_fields(columns: Mapping[str, Sequence[Array]], features: Features) -> 
     values["bare"] = values["photo"] + values["removal"] * ops.smoothstep(0.0, REMOVED_AT, matte)
     values["cover"], values["bleed"] = values["cover"] * matte, values["bleed"] * matte
     values["gain"] = values["exposure"] * values["cast"]
+    directions, colors = (columns.get(name, ()) for name in ("directions", "colors"))
     lamps = [
-        Lamp(*(ops.vector(*columns[name][3 * n : 3 * n + 3]) for name in ("directions", "colors")), radius)  # type: ignore[call-arg]
+        Lamp(ops.vector(*directions[3 * n : 3 * n + 3]), ops.vector(*colors[3 * n : 3 * n + 3]), radius)
         for n, radius in enumerate(columns.get("radii", ()))
     ]
     return shade(record(Surface), record(Material), lamps, record(Stage), None, features, record(Correction))

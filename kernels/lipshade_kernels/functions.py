@@ -62,7 +62,7 @@ class _Launch(torch.autograd.Function):
         raise context.job.refused("forward-mode")
 
     @staticmethod
-    def vmap(info: Any, axes: Any, job: _Job, *inputs: Tensor) -> Any:  # type: ignore[override]
+    def vmap(info: Any, axes: Any, job: _Job, *inputs: Tensor) -> Any:
         """The mapped axis is folded into that of the items, so there is still one launch."""
         moved = [x[None] if axis is None else x.movedim(axis, 0) for x, axis in zip(inputs, axes[1:])]
         sizes = info.batch_size, max(x.shape[1] for x in moved)

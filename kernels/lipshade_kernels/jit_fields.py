@@ -68,7 +68,6 @@ def _on_lips(inputs: Inputs, work: Callable[[], Any], elsewhere: Callable[[], An
     return dr.if_stmt((), inputs.maps["matte"][0] != 0, work, elsewhere)
 
 
-@freeze
 def _shade(inputs: Inputs, lane: Any, result: Any, plan: Plan) -> Any:
     shaded = _on_lips(
         inputs,
@@ -78,7 +77,6 @@ def _shade(inputs: Inputs, lane: Any, result: Any, plan: Plan) -> Any:
     return _interleave(result, shaded, lane)
 
 
-@freeze
 def _adjoints(inputs: Inputs, lane: Any, weights: list[Any], targets: dict[str, Any], plan: Plan) -> Any:
     plain, traced = type(inputs.table), importlib.import_module(f"{type(lane).__module__}.ad").Float
 
@@ -100,6 +98,9 @@ def _adjoints(inputs: Inputs, lane: Any, weights: list[Any], targets: dict[str, 
     return {name: planes[name] if x is None else [_interleave(x, found[name], lane)] for name, x in targets.items()}
 
 
+_frozen_shade, _frozen_adjoints = freeze(_shade), freeze(_adjoints)
+
+
 def _lanes(inputs: Inputs) -> Any:
     return dr.arange(sibling(inputs.table, "UInt32"), dr.width(inputs.maps["matte"]))
 
@@ -107,7 +108,7 @@ def _lanes(inputs: Inputs) -> Any:
 def shade(inputs: Inputs, plan: Plan) -> Any:
     """Items x pixels x 3, flat. Needs `drjit_lock`."""
     lane = _lanes(inputs)
-    return _shade(inputs, lane, dr.empty(type(inputs.table), 3 * len(lane)), plan)
+    return _frozen_shade(inputs, lane, dr.empty(type(inputs.table), 3 * len(lane)), plan)
 
 
 def adjoints(inputs: Inputs, weights: list[Any], wanted: dict[str, bool], plan: Plan) -> dict[str, list[Any]]:
@@ -117,5 +118,5 @@ def adjoints(inputs: Inputs, weights: list[Any], wanted: dict[str, bool], plan: 
     """
     lane = _lanes(inputs)
     targets = {name: dr.empty(type(inputs.table), 3 * len(lane)) if x else None for name, x in wanted.items()}
-    found = _adjoints(inputs, lane, weights, targets, plan)
+    found = _frozen_adjoints(inputs, lane, weights, targets, plan)
     return {name: [dr.zeros(type(inputs.table), len(lane)) if x is None else x for x in found[name]] for name in found}

@@ -24,5 +24,5 @@ class _OverAllItems(torch.autograd.Function):
     def setup_context(context: Any, inputs: Any, output: Any) -> None: ...
 
     @staticmethod
-    def vmap(info: Any, axes: Any, values: Tensor) -> tuple[Tensor, None]:  # type: ignore[override]
+    def vmap(info: Any, axes: Any, values: Tensor) -> tuple[Tensor, None]:
         return _OverAllItems.apply(values), None

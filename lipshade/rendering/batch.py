@@ -12,7 +12,8 @@ from .._util.arrays import floats
 from ..errors import SettingError
 from ..light import AXES, Light
 from ..lipstick import COLORS, SCALARS, Lipstick
-from .mouths import Mouths, light_tensors, on_device
+from .mouths import Mouths
+from .on_device import light_tensors, on_device
 from .tensors import stacked
 from .uniforms import features_of, material_of, material_values
 

@@ -13,8 +13,9 @@ from .._util.memory import check_memory
 from .._util.tensors import is_tensor
 from ..errors import SettingError, import_extra, unknown_name, whole_number
 from ..face.face import Face, as_face
-from ..light import AXES, Light, as_light
+from ..light import AXES, Light
 from ..photos.read import Source
+from .on_device import light_tensors, on_device
 from .resampling import PLAIN, Placement, cropped, pasted
 
 if TYPE_CHECKING:
@@ -235,8 +236,11 @@ def _torch() -> Any:
     if Mouths not in SUPPORTED_NODES:  # two threads may both get here
         register_pytree_node(
             Mouths,
-            lambda mouths: (list(mouths._tensors.values()), mouths._each(lambda _: None)),
-            lambda leaves, frame: _made(dict(zip(frame._tensors, leaves)), frame._method, frame._placements),
+            lambda mouths: (
+                list(mouths._tensors.values()),
+                (tuple(mouths._tensors), mouths._method, mouths._placements),
+            ),
+            lambda leaves, rest: _made(dict(zip(rest[0], leaves)), *rest[1:]),
         )
     return torch
 
@@ -252,24 +256,6 @@ def _checked(name: str, value: Any, photo: "Tensor") -> "Tensor":
     if not is_tensor(value) or value.shape != shape or not value.is_floating_point():
         raise SettingError(f"{name} must be a tensor of floats with shape {shape}, not {_described(value)}")
     return on_device(name, value, photo.device)
-
-
-def on_device(name: str, value: Any, device: Any) -> "Tensor":
-    """As a float32 tensor. Plain numbers are sent to the device, but a tensor has to be there."""
-    if not is_tensor(value):
-        return _torch().from_numpy(floats(value)).to(device, non_blocking=True)
-    if value.device != device:
-        raise SettingError(f"{name} is on {value.device}, and the mouths are on {device}; move one of them with .to()")
-    return value.float()
-
-
-def light_tensors(light: Light | Mapping[str, Any], count: int, device: Any) -> dict[str, "Tensor"]:
-    """Each field with a first axis of `count` items, or of 1."""
-    (light := as_light(light))._check_for_batch(count)
-    tensors = {name: on_device(f"the light's {name}", getattr(light, name), device) for name in AXES}
-    if not tensors["radii"].numel():
-        tensors |= {name: tensors["radii"].new_empty(0, 3) for name in ("directions", "colors")}
-    return {name: x if x.ndim > AXES[name] else x[None] for name, x in tensors.items()}
 
 
 def _light_fields(light: Light | Mapping[str, Any], photo: "Tensor") -> dict[str, "Tensor"]:

@@ -1,8 +1,7 @@
 """From a face's pixels to fields on an upright crop of its mouth, and from such a crop back into the photo."""
 
 import math
-from dataclasses import replace
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -28,7 +27,8 @@ _CUBIC_UP_TO = 1.9  # crop pixels to a pixel of the photo; linear would blur an 
 _FAINT = 1e-6  # the weight of `PLAIN`, against that of the matte
 
 
-class Placement(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Placement:
     """Where a crop came from."""
 
     photo: Photo
@@ -75,7 +75,7 @@ def _rows(face: Face, method: str, back: tuple[float, float]) -> dict[str, Array
     for name in "cover", "bleed":
         values[name] = values[name] / np.maximum(matte, 1e-12)
     for name in "normal", "crease":
-        values[name] = np.stack([*turned(*values[name][:2], *back), values[name][2]])
+        values[name] = np.stack([*turned(values[name][0], values[name][1], *back), values[name][2]])
     for x, y in ("flake_x", "flake_y"), ("tilt_x", "tilt_y"):
         values[x], values[y] = turned(values[x], values[y], *back)
     return {name: np.atleast_2d(rows) for name, rows in values.items()}
@@ -117,7 +117,7 @@ def pasted(result: Array, placement: Placement) -> Array:
 
     Only the change is resampled, so the photo keeps its detail, and stays exactly as it was where there is none.
     """
-    (photo, affine), size = placement, result.shape[1::-1]
+    photo, affine, size = placement.photo, placement.affine, result.shape[1::-1]
     picture, (rows, columns) = photo.pixels.copy(), footprint(affine, size, photo.size, 1)
     part = picture[rows, columns, :3]
     back = cv2.invertAffineTransform(rebased(affine, columns.start, rows.start))
