@@ -1,4 +1,4 @@
-"""The shipped tiny network against its teacher on people held out of training, and its speed. Needs the torch extra.
+"""The tiny method against its teacher on people held out of training, and its speed. Needs the torch extra.
 
 python tiny.py [INDEX.csv]
 """
@@ -15,80 +15,82 @@ from timing import header, medians, photo, row
 from tiny_paper import PaperLayout
 
 import lipshade
-from lipshade._util.arrays import from_unit, to_unit
-from lipshade.face.finding.detect import Window
-from lipshade.face.topology import face_height
-from lipshade.learned.tiny import TinyNet
-from lipshade.networks.runner import weights_path
-from lipshade.tiny.network import SIZE, Network, condition
+from lipshade._util.arrays import floats, to_unit
+from lipshade._util.difference import delta_e
+from lipshade.face.face import Box
+from lipshade.photos.photo import Photo
+from lipshade.rendering.uniforms import material_values
+from lipshade.tiny import face_pass
+from lipshade.tiny.mouth_pass import Place
+from lipshade.tiny.network import shipped
+from lipshade.tiny.painting import paint_shades
 from lipshade.training.data.index import read_index
-from lipshade.training.tasks.distillation.scores import score
-from lipshade.training.tasks.tiny import usual_lipstick
+from lipshade.training.tasks.distillation.lipsticks import usual_lipstick
 
-network, rng = Network.read(weights_path("tiny.onnx")), np.random.default_rng(0)
-
-
-def scores(face, lipstick, result):
-    truth = lipshade.render(face, lipstick)
-    changed = (result != face._photo.pixels).any(2)
-    changed[face.box.slices] = False
-    found = [score(picture, truth, face.landmarks, face.matte) for picture in (result, face._photo.pixels)]
-    return *found[0], *found[1], changed.any()
+TUNED_ON = 4  # every fourth photo served to choose thresholds and the losses' weights
+VARIANTS = {name: {"finish": name} for name in lipshade.FINISHES} | {
+    "coat": {"coat": 1},
+    "liner": {"liner": "#601818"},
+    "center": {"center": "#601818"},
+}
 
 
-def one_pass(face, lipstick):
-    """The file alone, on a 256 px portrait that the teacher is given too."""
-    window = Window(face.landmarks[:, :2].mean(0), 1.4 * face_height(face.landmarks))
-    small = lipshade.Face.from_image(face._photo.view(window.affine(SIZE), (SIZE, SIZE)))
-    residual = network.wearing(lipstick)(small._photo.pixels)[0]
-    return scores(small, lipstick, from_unit(to_unit(small._photo.pixels) + residual))
+def distances(face, lipstick, *results):
+    """The mean ΔE00 from the teacher over the lips, edges included, for pictures of `face.box`."""
+    matte, truth = face._in_box(face.surface.matte), to_unit(lipshade.render(face, lipstick, crop=True))
+    lips = matte > 0.5 * matte.max()
+    return [delta_e(to_unit(result)[lips], truth[lips]).mean() for result in results]
 
 
-def whole_call(face, lipstick):
-    """A photo in which it finds no lips counts as left alone."""
-    result = face._photo.pixels
+def scores(face, lipstick):
+    """From the photo alone, where a refusal counts as doing nothing; from the `Face`; and doing nothing."""
+    result = bare = face._photo.pixels
     with suppress(lipshade.NoFaceError):
-        result = lipshade.render(result, lipstick, method="tiny")
-    return scores(face, lipstick, result)
+        result = lipshade.render(bare, lipstick, method="tiny")
+    given = lipshade.render(face, lipstick, method="tiny", crop=True)
+    return *distances(face, lipstick, result[face.box.slices], given, bare[face.box.slices]), result is bare
 
 
 def quality(index):
-    results = defaultdict(list)
-    for entry in (entry for entry in read_index(index) if entry.held_out and not entry.lipstick):
+    groups, variants, rng = defaultdict(list), defaultdict(list), np.random.default_rng(0)
+    for n, entry in enumerate(entry for entry in read_index(index) if entry.held_out and not entry.lipstick):
         with suppress(lipshade.NoFaceError, lipshade.LipsHiddenError):
             face, lipstick = lipshade.Face.from_image(entry.file), usual_lipstick(rng)
-            kind = "large photos" if max(face._photo.size) > 2 * SIZE else "small photos"
-            found = whole_call(face, lipstick)
-            for name in "`render`, all", f"`render`, {kind}", f"`render`, {entry.group or 'no group'}":
-                results[name].append(found)
-            results["One pass at 256 px"].append(one_pass(face, lipstick))
-    header("", "Photos", "PSNR, dB", "Lips, ΔE00", "Doing nothing, dB", "ΔE00", "Photos changed outside `face.box`")
-    for name, found in sorted(results.items()):
-        row(name, len(found), *np.mean(found, 0)[:4], np.sum(found, 0)[4])
+            kind = "Large portraits" if max(face._photo.size) > 512 else "Everyday photos of 224 px"
+            names = ["All", kind, entry.group or "no group", *["All that served for no tuning"] * bool(n % TUNED_ON)]
+            found = scores(face, lipstick)
+            for name in names:
+                groups[name].append(found)
+            name = list(VARIANTS)[n % len(VARIANTS)]
+            variant = {"color": lipstick.color, **VARIANTS[name]}
+            variants[name] += distances(face, variant, lipshade.render(face, variant, method="tiny", crop=True))
+    header("Lips, ΔE00", "Photos", "From the photo", "From a `Face`", "Doing nothing", "Refused")
+    for name, found in sorted(groups.items()):
+        row(name, len(found), *np.mean(found, 0)[:3], np.sum(found, 0)[3])
+    header("From a `Face`", *variants)
+    row("Lips, ΔE00", *map(np.mean, variants.values()))
 
 
 def speed():
     torch.set_num_threads(1)
     cv2.setNumThreads(1)
-    crop, lipstick, ours, papers = photo(SIZE), lipshade.Lipstick("#b0172a"), TinyNet.load(), PaperLayout().eval()
-    inputs = (
-        torch.from_numpy(to_unit(crop)).permute(2, 0, 1)[None].contiguous(),
-        torch.tensor(condition(lipstick))[None],
-    )
-    worn = network.wearing(lipstick)
+    frame, lipstick, papers = photo(1280, 720), lipshade.Lipstick("#b0172a"), PaperLayout().eval()
+    face, materials = lipshade.Face.from_image(frame), floats([material_values(lipstick)])
+    whole, window = Box(0, 0, 1280, 720), face_pass.close_up(Place.of(face.landmarks))
+    stack, crop, look = frame[None].copy(), torch.rand(1, 3, 256, 256), shipped("tiny")
+    inputs = {"photo": crop[0].numpy(), "lipstick": face_pass.condition(lipstick)}
+    jobs = {
+        "A tracked 720p frame: two crops, the mouth pass, and painting": lambda: paint_shades(
+            stack, whole, Photo(frame), [face], materials
+        ),
+        "One look of the search at that frame": lambda: face_pass.guesses_in(window, Photo(frame)),
+        "The face pass alone, at 256 px, in OpenCV": lambda: look.run(inputs, face_pass.OUTPUTS),
+        "The paper's layout at 256 px, in eager torch": lambda: papers(crop),
+    }
+    header("One core", "ms")
     with torch.inference_mode():
-        times = medians(
-            {"ours": lambda: worn(crop), "torch": lambda: ours(*inputs), "paper": lambda: papers(inputs[0])}, 60
-        )
-        gap = np.abs(ours(*inputs)[0][0].permute(1, 2, 0).numpy() - worn(crop)[0]).max()
-    header("256 px, one core", "Parameters", "ms", "Faster than the paper's by")
-    for name, module, key in (
-        ("Ours, ONNX in OpenCV", ours, "ours"),
-        ("Ours, eager torch", ours, "torch"),
-        ("The paper's layout, eager torch", papers, "paper"),
-    ):
-        row(name, sum(x.numel() for x in module.parameters()), times[key], times["paper"] / times[key])
-    print(f"\nONNX and torch differ by at most {gap:.1e}")
+        for name, time in medians(jobs, 40).items():
+            row(name, time)
 
 
 if sys.argv[1:]:

@@ -14,7 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("-o", "--output", type=Path, required=True, help="an .onnx file")
     options.add_lipstick(parser)
     add("--examples", type=Path, nargs="+", metavar="PATH", help="photos of the look, or a folder with bare/ and worn/")
-    add("--portraits", type=Path, metavar="FOLDER", help="any faces to train on; a plain lipstick needs none")
+    add("--portraits", type=Path, metavar="FOLDER", help="any faces to train on; a lipstick alone needs none")
     add("--pairs", type=Path, metavar="FOLDER", help="with bare/ and worn/, to train on as they are")
     add("--preset", default="quick", help="quick (the default), or paper")
     options.add_run(parser)

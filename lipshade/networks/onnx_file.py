@@ -9,7 +9,7 @@ import numpy as np
 
 from .._util.arrays import Array
 
-_TYPES = {1: "<f4", 7: "<i8"}
+TYPES = {1: "<f4", 7: "<i8", 10: "<f2"}
 _FLOAT, _INT, _STRING, _TENSOR, _INTS = 1, 2, 3, 4, 7  # types of attribute
 
 
@@ -56,7 +56,7 @@ def _attribute(fields: dict[int, list[Any]]) -> Any:
 
 
 def _array(fields: dict[int, list[Any]]) -> Array:
-    return np.frombuffer(fields[9][0], _TYPES[fields[2][0]]).reshape(fields[1])
+    return np.frombuffer(fields[9][0], TYPES[fields[2][0]]).reshape(fields[1])
 
 
 def _text(value: memoryview) -> str:

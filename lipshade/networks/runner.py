@@ -16,6 +16,9 @@ from ..errors import LipshadeError
 from . import lite, opencv
 
 _SHIPPED = Path(__file__).parent.parent / "weights"
+_Shapes = tuple[tuple[str, tuple[int, ...]], ...]
+FAILURES = (cv2.error, RuntimeError, ValueError)
+"""What a damaged network raises."""
 
 
 def users_folder() -> Path | None:
@@ -36,7 +39,7 @@ def weights_path(name: str) -> Path:
 def weights_digest() -> str:
     """Changes whenever a network that renders does."""
     names = "finder.onnx", "matte.onnx", "exposure.onnx", "corrector.onnx", "refiner.safetensors", "tiny.onnx"
-    paths = map(weights_path, names)
+    paths = map(weights_path, (*names, "tiny_mouth.onnx"))
     return hashlib.sha256(b"".join(path.read_bytes() for path in paths if path.exists())).hexdigest()
 
 
@@ -55,22 +58,27 @@ def run_graph(graph: bytes, inputs: Mapping[str, Array], outputs: Sequence[str] 
 
 
 @lru_cache(maxsize=16)
-def _on_litert(graph: bytes, shape: tuple[int, ...]) -> lite.LiteNetwork | None:
+def _on_litert(graph: bytes, shapes: _Shapes, outputs: tuple[str, ...] = ()) -> lite.LiteNetwork | None:
     if not lite.litert():
         return None
     from .translate import translated
 
-    model = translated(graph, shape)
+    model = translated(graph, dict(shapes), outputs)
     return lite.LiteNetwork(model) if model else None
+
+
+def run_fastest(graph: bytes, inputs: Mapping[str, Array], outputs: Sequence[str] = ()) -> list[Array]:
+    """Like `run_graph`, but with LiteRT where that can. Arrays are C x H x W. A model is built for each shape."""
+    if network := _on_litert(graph, tuple((name, x.shape) for name, x in inputs.items()), tuple(outputs)):
+        results = network(*(np.ascontiguousarray(x.transpose(1, 2, 0), np.float32) for x in inputs.values()))
+        return [np.ascontiguousarray(result.transpose(2, 0, 1)) for result in results]
+    return run_graph(graph, inputs, outputs)
 
 
 def run(name: str, channels: Array) -> Array:
     """The network's output for one C x H x W input."""
     path = weights_path(f"{name}.onnx")
     try:
-        if network := _on_litert(_read_once(path), channels.shape):
-            (output,) = network(np.ascontiguousarray(channels.transpose(1, 2, 0), np.float32))
-            return np.ascontiguousarray(output.transpose(2, 0, 1))
-        return run_graph(_read_once(path), {"": channels})[0]
-    except (cv2.error, RuntimeError, ValueError) as error:
+        return run_fastest(_read_once(path), {"": channels})[0]
+    except FAILURES as error:
         raise LipshadeError(f"cannot run the network {str(path)!r}; reinstall it or train it again") from error

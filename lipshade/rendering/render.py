@@ -20,6 +20,7 @@ from ..photos.origins import origin_of
 from ..photos.photo import Photo
 from ..photos.read import Source, checked_pixels, read_photo
 from ..photos.saving import remember_origin
+from ..tiny.network import checked_shade
 from ..tiny.painting import paint_shades
 from .backend import get_backend
 from .layer import layer_of
@@ -49,7 +50,7 @@ def render(
     `face` is a `Face`, several from one photo, or anything that `Face.from_image` takes. A list of `attrs` gives a
     stack. With `crop`, only the box around the mouths is returned. `light` replaces the estimate from the photo.
     `method` is "analytic", "corrected" (the default), "refined", which needs the torch extra, or "tiny", which looks
-    for no face, and knows only colour, roughness and opacity.
+    for no landmarks.
     With `layer`, the result is the lipstick alone, as straight RGBA: laid over the photo, it gives the picture.
     If an attribute or the light holds a torch tensor, the result is a float tensor in 0..1, with gradients.
     For `Mouths` it is such a tensor of B x h x w x 3. Each attribute is then one value, one for each item, or a map.
@@ -70,7 +71,8 @@ def render(
     photo, faces, method, light = _checked(face, method, crop, light)
     frame = Box.around(item.box for item in faces) if crop else Box(0, 0, *photo.size)
     if method == "tiny":
-        paint_shades(stack := _copies(photo, frame, len(lipsticks)), frame, photo, faces, lipsticks)
+        materials = floats([material_values(checked_shade(lipstick)) for lipstick in lipsticks])
+        paint_shades(stack := _copies(photo, frame, len(lipsticks)), frame, photo, faces, materials)
     elif tensors := tensors_in([*lipsticks, light] if light else lipsticks):
         if layer:
             raise SettingError("a layer has no gradients; give plain numbers, or leave layer out")

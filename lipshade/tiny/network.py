@@ -1,88 +1,58 @@
-"""A tiny network's ONNX file."""
+"""A look's ONNX file. Format 1 holds a face pass, and format 2 a mouth pass."""
 
 import re
+from collections.abc import Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-import cv2
-
-from .._util.arrays import Array, floats, to_unit
-from .._util.colors import unit_rgb
+from .._util.arrays import Array
 from .._util.files import read_bytes
 from .._util.tensors import tensors_in
 from ..errors import LipshadeError, SettingError
-from ..lipstick import Lipstick, format_1_opacity
+from ..lipstick import Lipstick
 from ..networks import runner
 
-FORMAT_KEY, FORMAT_VERSION = "lipshade_look", "1"
+FORMAT_KEY, NEWEST_FORMAT = "lipshade_look", 2
 ANY_SHADE_KEY = "lipshade_lipstick"
-SIZE = 256
-OUTPUTS = ("residual", "lips", "size")
-LIPS_STRIDE = 4
-_LARGEST_FILE = 64_000_000
-# OpenCV does not read a model's metadata, which protobuf stores at the end of the file.
-_TAIL = 4096
+LARGEST_FILE = 64_000_000
+TAIL = 4096
+"""Bytes at the end of the file that hold its metadata, which neither OpenCV nor onnxruntime-web reads."""
 _VERSION = re.compile(FORMAT_KEY.encode() + rb"\x12[\x01-\x09](\d+)")
 
 
-class Reading(NamedTuple):
-    residual: Array
-    """`SIZE` x `SIZE` x 3."""
-    lips: Array
-    """The chance of visible lip, `LIPS_STRIDE` times smaller."""
-    size: Array
-    """Where there are lips, the height of their face in the network's pixels."""
-
-
-class Network(NamedTuple):
+class LookFile(NamedTuple):
     path: Path
     graph: bytes
+    format: int
     takes_lipstick: bool
-    inputs: dict[str, Array]
-    """Those besides the photo."""
 
     @classmethod
-    def read(cls, path: Path) -> "Network":
-        graph = b"" if path.is_file() and path.stat().st_size > _LARGEST_FILE else read_bytes(path)
-        if not (version := _VERSION.search(graph, max(len(graph) - _TAIL, 0))):
+    def read(cls, path: Path) -> "LookFile":
+        graph = b"" if path.is_file() and path.stat().st_size > LARGEST_FILE else read_bytes(path)
+        if not (version := _VERSION.search(graph, max(len(graph) - TAIL, 0))) or not int(version[1]):
             raise LipshadeError(f"{str(path)!r} is no look, or is cut short; `lipshade distill` writes one")
-        if version[1].decode() != FORMAT_VERSION:
-            raise LipshadeError(f"{str(path)!r} is a look of format {version[1].decode()}; upgrade lipshade")
-        return cls(path, graph, ANY_SHADE_KEY.encode() in graph[-_TAIL:], {})
+        if int(version[1]) > NEWEST_FORMAT:
+            raise LipshadeError(f"{str(path)!r} is a look of format {int(version[1])}; upgrade lipshade")
+        return cls(path, graph, int(version[1]), ANY_SHADE_KEY.encode() in graph[-TAIL:])
 
-    def wearing(self, lipstick: Lipstick) -> "Network":
-        return self._replace(inputs={"lipstick": condition(checked_shade(lipstick))})
-
-    def __call__(self, crop: Array) -> Reading:
-        """`crop` is 8-bit sRGB."""
-        if self.takes_lipstick and not self.inputs:
-            raise LipshadeError(f"{str(self.path)!r} needs a lipstick; render with method='tiny', or distill one shade")
+    def run(self, inputs: Mapping[str, Array], outputs: Sequence[str]) -> list[Array]:
+        """Without a batch axis, in or out."""
         try:
-            residual, lips, size = runner.run_graph(
-                self.graph, {"photo": to_unit(crop).transpose(2, 0, 1), **self.inputs}, OUTPUTS
-            )
-        except cv2.error as error:
+            # The face pass has operators that only OpenCV runs.
+            return (runner.run_graph if self.format == 1 else runner.run_fastest)(self.graph, inputs, outputs)
+        except runner.FAILURES as error:
             raise LipshadeError(f"{str(self.path)!r} is damaged; distill the look again") from error
-        return Reading(cv2.merge(list(residual)), lips[0], size[0])
 
 
-def condition(lipstick: Lipstick) -> Array:
-    """What the network is told. Its opacity is that of format 1."""
-    return floats([*unit_rgb(lipstick.color or "#000000"), lipstick.roughness, format_1_opacity(lipstick)])
+_read_once = cache(LookFile.read)
 
 
-def beyond_the_network(lipstick: Lipstick) -> list[str]:
-    """The attributes that `condition` leaves out."""
-    extras = [name for name in ("metallic", "shimmer", "coat", "tint", "liner", "center") if getattr(lipstick, name)]
-    return extras or ["color=None"] * (lipstick.color is None)
+def shipped(name: str) -> LookFile:
+    return _read_once(runner.weights_path(f"{name}.onnx"))
 
 
 def checked_shade(lipstick: Lipstick) -> Lipstick:
     if tensors_in([lipstick]):
         raise SettingError("the tiny method has no gradients; give plain numbers, or use the default method")
-    if beyond := beyond_the_network(lipstick):
-        raise SettingError(
-            f"the tiny method knows only color, roughness and opacity, not {' or '.join(beyond)}; "
-            "use the default method, or distill this lipstick"
-        )
     return lipstick

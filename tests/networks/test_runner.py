@@ -19,8 +19,20 @@ def test_the_networks_of_a_new_photo_run_on_litert_and_give_what_opencv_does(pho
     assert set(calls) == {"matte", "exposure", "corrector"}
     for name, channels in calls.items():
         graph = runner.weights_path(f"{name}.onnx").read_bytes()
-        assert runner._on_litert(graph, channels.shape), f"{name} has an operator that translate.py lacks"
+        assert runner._on_litert(graph, (("", channels.shape),)), f"{name} has an operator that translate.py lacks"
         assert run(name, channels) == pytest.approx(runner.run_graph(graph, {"": channels})[0], abs=1e-3)
+
+
+@needs_litert
+def test_the_mouth_pass_runs_on_litert_and_gives_what_opencv_does(face):
+    from lipshade.tiny import mouth_pass, network
+
+    look, place = network.shipped("tiny_mouth"), mouth_pass.Place.of(face.landmarks)
+    inputs = mouth_pass._inputs(face._photo, place, look, np.random.default_rng(0).random((18, 1, 1), np.float32))
+    inputs["mouth"] = mouth_pass._crop(face._photo, place.mouth, mouth_pass.MOUTH_SIZE)
+    assert runner._on_litert(look.graph, tuple(mouth_pass.INPUTS.items()), mouth_pass.OUTPUTS)
+    found, expected = (run(look.graph, inputs, mouth_pass.OUTPUTS) for run in (runner.run_fastest, runner.run_graph))
+    assert all(np.allclose(a, b, atol=1e-3) for a, b in zip(found, expected)) and np.abs(found[0]).max() > 0.05
 
 
 @needs_litert
@@ -33,11 +45,13 @@ def test_the_networks_of_a_new_photo_run_on_litert_and_give_what_opencv_does(pho
         ("nn.InstanceNorm2d(8, affine=True)", True),
         ("nn.Upsample(scale_factor=3, mode='bilinear')", True),
         ("nn.AdaptiveAvgPool2d(1)", True),
+        ("nn.Sigmoid()", True),
+        ("nn.Hardtanh(-0.2, 0.4)", True),
         ("nn.Conv2d(8, 8, 3, groups=2)", False),
         ("nn.Conv2d(8, 8, 3, dilation=2)", False),
         ("nn.Upsample(scale_factor=2)", False),
         ("nn.Upsample(scale_factor=2, mode='bilinear', align_corners=True)", False),
-        ("nn.Sigmoid()", False),
+        ("nn.Softplus()", False),
     ],
 )
 def test_a_users_network_gives_what_torch_does_whichever_runs_it(last, translated, tmp_path, monkeypatch):
@@ -51,7 +65,7 @@ def test_a_users_network_gives_what_torch_does_whichever_runs_it(last, translate
     graph = export_onnx(network, given := torch.randn(1, 3, 9, 14), tmp_path / "own.onnx").read_bytes()
     monkeypatch.setenv("LIPSHADE_WEIGHTS", str(tmp_path))
     assert runner.run("own", given[0].numpy()) == pytest.approx(network(given)[0].detach().numpy(), abs=1e-4)
-    assert bool(runner._on_litert(graph, (3, 9, 14))) == translated
+    assert bool(runner._on_litert(graph, (("", (3, 9, 14)),))) == translated
 
 
 @pytest.mark.parametrize("length", [0, 1, 300, 100_000])

@@ -1,4 +1,5 @@
 import io
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -10,7 +11,6 @@ from PIL import Image, ImageCms
 import lipshade
 from lipshade import Face, LipshadeError, Lipstick, NoFaceError, SettingError, render
 from lipshade.networks.runner import weights_path
-from lipshade.tiny.network import Network
 
 RED = Lipstick("#a81a2c")
 
@@ -30,8 +30,35 @@ def off_the_mouth(result, face):
 def test_it_follows_its_teacher_at_any_size(smile, lipstick, factor):
     face = Face.from_image(enlarged(smile, factor))
     result, truth = tiny(face._photo.pixels, lipstick), render(face, lipstick)
-    assert delta_e(lip_colour(result, face), lip_colour(truth, face)) < 6
+    assert delta_e(lip_colour(result, face), lip_colour(truth, face)) < 3.5
     assert not off_the_mouth(result, face)
+
+
+@pytest.mark.parametrize(
+    ("lipstick", "without"),
+    [
+        (Lipstick("#2f3c8f", tint=1), {"tint": 0}),
+        (Lipstick("#b0172a", "matte", coat=1), {"coat": 0}),
+        (Lipstick("#b08030", metallic=1), {"metallic": 0}),
+        (Lipstick("#e07a6c", liner="#401010"), {"liner": None}),
+        (Lipstick("#e07a6c", center="#401010"), {"center": None}),
+        (Lipstick("#5a1a33", roughness=0.1), {"roughness": 0.7}),
+        (Lipstick(None), {"opacity": 0}),
+    ],
+    ids=lambda value: next(iter(value)) if isinstance(value, dict) else "",
+)
+def test_each_attribute_changes_the_lips_as_it_does_for_the_teacher(face, lipstick, without):
+    both = [lipstick, replace(lipstick, **without)]
+    ours, truth = (
+        np.diff(x[:, face.matte > 0.5].astype(float), axis=0).ravel() for x in (tiny(face, both), render(face, both))
+    )
+    assert ours @ truth > 0.4 * np.linalg.norm(ours) * np.linalg.norm(truth) > 0
+
+
+def test_shimmer_sparkles(face):
+    pictures = tiny(face, [RED, replace(RED, shimmer=1)]).astype(np.float32)
+    plain, shimmer = ((x - cv2.medianBlur(x, 5))[face.matte > 0.95].max(1) > 25 for x in pictures)
+    assert shimmer.sum() > 2 * plain.sum() + 10
 
 
 @pytest.mark.parametrize("framing", ["in a corner", "cut by the frame", "small"])
@@ -88,9 +115,6 @@ def test_a_wide_gamut_photo_shows_the_same_shade(tmp_path, face, photo):
 @pytest.mark.parametrize(
     ("attrs", "options", "message"),
     [
-        (Lipstick("red", "shimmer"), {}, "not metallic or shimmer"),
-        (Lipstick("red", liner="brown"), {}, "not liner"),
-        (Lipstick(None, coat=0), {}, "color=None"),
         (RED, {"light": lipshade.Light([(0, 0, 1)])}, "no light"),
         (RED, {"crop": True}, "give it a Face"),
     ],
@@ -112,13 +136,20 @@ def test_the_command_loads_neither_mediapipe_nor_torch(tmp_path, photo):
     ("damage", "message"),
     [
         (lambda graph: graph[:-2000], "cut short"),
-        (lambda graph: graph[:-1] + b"2", "format 2; upgrade"),
+        (lambda graph: graph[:-1] + b"3", "format 3; upgrade"),
         (lambda graph: graph[5000:].replace(b"_lipstick", b"_nonsense"), "damaged"),
         (lambda graph: graph, "needs a lipstick"),
     ],
 )
-def test_a_file_that_is_no_usable_look_is_refused(tmp_path, photo, damage, message):
+@pytest.mark.parametrize("name", ["tiny.onnx", "tiny_mouth.onnx"])
+def test_a_file_that_is_no_usable_look_is_refused(tmp_path, photo, name, damage, message):
     render(photo, RED, method="tiny")  # the shipped graph must not remember this lipstick
-    (tmp_path / "look.onnx").write_bytes(damage(Network.read(weights_path("tiny.onnx")).graph))
+    (tmp_path / "look.onnx").write_bytes(damage(weights_path(name).read_bytes()))
     with pytest.raises(LipshadeError, match=message):
         lipshade.apply_look(photo, tmp_path / "look.onnx")
+
+
+@pytest.mark.parametrize("name", ["plum-1.onnx", "plum-2.onnx"])
+def test_a_look_of_either_format_paints_its_shade(looks, face, photo, name):
+    truth = render(face, Lipstick("#5a1a33", opacity=1))
+    assert delta_e(lip_colour(lipshade.apply_look(photo, looks / name), face), lip_colour(truth, face)) < 6

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import cv2
 import numpy as np
 import pytest
@@ -24,15 +26,15 @@ def folder(tmp_path, monkeypatch, photo, smile, made_up):
 
 def test_onnx_agrees_with_torch_and_the_network_is_small(photo):
     from lipshade.learned.tiny import TinyNet
-    from lipshade.networks.runner import weights_path
-    from lipshade.tiny.network import Network, condition
+    from lipshade.tiny.face_pass import OUTPUTS, condition
+    from lipshade.tiny.network import shipped
 
     network, crop, lipstick = TinyNet.load(), photo[100:356, 130:386], Lipstick("#b0172a", "gloss")
     inputs = torch.tensor(crop).permute(2, 0, 1)[None] / 255, torch.tensor(condition(lipstick))[None]
     residual, lips, _ = (output[0].detach().numpy() for output in network(*inputs))
-    found = Network.read(weights_path("tiny.onnx")).wearing(lipstick)(crop)
-    assert np.abs(found[0] - residual.transpose(1, 2, 0)).max() < 1e-4 < np.abs(residual).max()
-    assert np.abs(found[1] - lips[0]).max() < 1e-4
+    found = shipped("tiny").run({name: x[0].numpy() for name, x in zip(("photo", "lipstick"), inputs)}, OUTPUTS)
+    assert np.abs(found[0] - residual).max() < 1e-4 < np.abs(residual).max()
+    assert np.abs(found[1] - lips).max() < 1e-4
     assert 70_000 < sum(weight.numel() for weight in network.parameters()) < 90_000
 
 
@@ -44,12 +46,12 @@ def test_sobel_is_opencvs():
     assert sobel(torch.tensor(field)).numpy() == pytest.approx(expected)
 
 
-def test_a_plain_lipstick_needs_no_training_and_reaches_every_face(couple, photo):
+def test_a_lipstick_needs_no_training_and_reaches_every_face(couple, photo):
     Image.fromarray(couple).save("us.png")
-    assert main(["distill", "--color", "#5a1a33", "--finish", "matte", "-o", "plum.onnx"]) == 0
+    assert main(["distill", "--color", "#5a1a33", "--finish", "metallic", "-o", "plum.onnx"]) == 0
     assert main(["apply", "us.png", "plum.onnx", "-o", "out.png"]) == 0
     assert all(half.any() for half in np.hsplit(as_shown("out.png") != couple, 2))
-    expected = lipshade.render(photo, Lipstick("#5a1a33", "matte"), method="tiny")
+    expected = lipshade.render(photo, Lipstick("#5a1a33", "metallic"), method="tiny")
     assert np.abs(lipshade.apply_look(photo, "plum.onnx") - expected.astype(int)).max() <= 1
 
 
@@ -110,13 +112,44 @@ def test_the_shipped_networks_command_trains(monkeypatch):
     assert TinyNet.load("run/tiny.safetensors").head.weight.any()
 
 
+def test_the_mouth_pass_trains_and_its_export_paints_as_torch_does(monkeypatch, face):
+    from safetensors.torch import load_file
+
+    from lipshade.rendering.uniforms import material_values
+    from lipshade.tiny import mouth_pass
+    from lipshade.tiny.network import LookFile
+    from lipshade.training.tasks.tiny_mouth.objective import MouthObjective
+
+    monkeypatch.setattr("lipshade.training.tasks.tiny.MOUTH_PAIRS", 3)
+    monkeypatch.setattr("lipshade.training.tasks.tiny_mouth.examples.BACKDROPS", 3)
+    assert main(["train", "tiny", "look/bare", "-o", "run", "--preset=mouth", "--steps=2", "--batch=2"]) == 0
+    objective = MouthObjective().eval()
+    objective.load_state_dict(load_file("run/tiny_mouth-checkpoint.safetensors"), strict=False)
+    assert objective.head.numbers.weight[:8].any()
+
+    place, lipstick = mouth_pass.Place.of(face.landmarks), np.float32(material_values(Lipstick("blue")))
+    head = mouth_pass._crop(face._photo, place.head, mouth_pass.HEAD_SIZE)
+    mouth = mouth_pass._crop(face._photo, place.mouth, mouth_pass.MOUTH_SIZE)
+    head, mouth = (255 * torch.tensor(x).permute(1, 2, 0)[None] for x in (head, mouth))
+    _, made, _ = objective.pictures(head[:, None], mouth, mouth, None, torch.tensor(lipstick)[None], None)
+    look = LookFile.read(Path("run/tiny_mouth.onnx"))
+    layer = mouth_pass.painting_at(place, face._photo, look, lipstick[:, None, None]).layer
+    photo = mouth[0].numpy() / 255
+    ours, torchs = layer[..., :3] + layer[..., 3:] * photo, made[0].permute(1, 2, 0).detach().numpy() - photo
+    # The export also fades the change away from the lips, which two steps have not taught it where to do.
+    lips = np.abs(torchs).max(2) > 0.2
+    cosines = (ours * torchs).sum(2)[lips] / (np.linalg.norm(ours, axis=2) * np.linalg.norm(torchs, axis=2) + 1e-9)[
+        lips
+    ]
+    assert lips.sum() > 500 and np.median(cosines) > 0.999
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
         ("--color red -o look.png", "end 'look.png' with .onnx"),
         ("-o a.onnx", "give one of"),
         ("--color red --pairs look -o a.onnx", "give one of"),
-        ("--color red --finish metallic -o a.onnx", "give portraits"),
         ("--examples look -o a.onnx", "give portraits"),
         ("--pairs look/bare -o a.onnx", "holds no pairs"),
         ("--examples nowhere -o a.onnx", "nowhere"),

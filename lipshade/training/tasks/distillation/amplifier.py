@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import lru_cache
 from pathlib import Path
 
 import cv2
@@ -12,18 +11,17 @@ from numpy.random import Generator
 from ...._util.arrays import Array, floats, from_unit, to_unit
 from ....datasets.sampler import draw_lipstick
 from ....errors import LipshadeError, LipsHiddenError, NoFaceError, PhotoError
-from ....face.face import Face, face_at
+from ....face.face import Face
 from ....face.finding.search import largest_face
-from ....face.lips.exposure import head_affine
 from ....face.lips.matte import mouth_affine
-from ....photos.photo import Photo
+from ....face.topology import face_height
+from ....photos.photo import moved
 from ....photos.read import read_photo
 from ....rendering.render import render
 from ...data import occluders
 from ...data.camera import degrade, saturate, smooth_noise
 from ...data.mouths import Drawing
-from ...data.samples import HEAD_SIZE, HEAD_SPAN
-from .pairs import Pair, head_view, pair_of
+from .pairs import SURROUNDINGS, Pair, head_of, head_view, pair_of
 
 Teacher = Callable[[Generator, Face], tuple[Array, Sequence[Array]]]
 """Makes a face up in one or more ways. It gives the pictures, and what the network is told of each."""
@@ -35,49 +33,54 @@ _OCCLUDER_CANVAS = (288, 256)
 class Amplifier:
     """Each call takes a portrait, photographs it anew, has the teacher make it up, and perhaps covers part of it."""
 
-    def __init__(self, portraits: Sequence[Path], teacher: Teacher, odds: Array | None = None) -> None:
-        self.portraits, self.teacher, self.odds = portraits, teacher, odds
-        self._head = lru_cache(1024)(_head_in)
+    def __init__(
+        self, portraits: Sequence[Path], teacher: Teacher, odds: Array | None = None, surroundings: float = SURROUNDINGS
+    ) -> None:
+        self.portraits, self.teacher, self.odds, self.surroundings = portraits, teacher, odds, surroundings
+        self._landmarks: dict[Path, Array | None] = {}
 
     def __call__(self, rng: Generator) -> Pair:
         for _ in range(_TRIES):
-            try:
-                if (head := self._head(self.portraits[rng.choice(len(self.portraits), p=self.odds)])) is None:
-                    continue
-                face = _analysed(_rephotographed(rng, head))
-                if rng.random() < 0.06:  # some people already wear another lipstick
-                    face = _analysed(render(face, draw_lipstick(rng)))
-            except (NoFaceError, LipsHiddenError):
+            if not (head := self._head(self.portraits[rng.choice(len(self.portraits), p=self.odds)])):
                 continue
-            pair = self._taught(rng, face)
-            return partly_covered(rng, pair) if rng.random() < 0.16 else pair
+            with suppress(NoFaceError, LipsHiddenError):
+                pixels, landmarks = _from_afar(rng, *head) if rng.random() < 0.14 else head
+                face = Face.from_landmarks(_rephotographed(rng, pixels), landmarks)
+                if rng.random() < 0.06:  # some people already wear another lipstick
+                    face = Face.from_landmarks(render(face, draw_lipstick(rng)), landmarks)
+                pair = self._taught(rng, face)
+                return partly_covered(rng, pair) if rng.random() < 0.16 else pair
         raise LipshadeError("hardly any of the portraits can be read and shows lips; give a folder of ones that do")
 
     def as_it_is(self, portrait: Path) -> Pair | None:
         with suppress(NoFaceError, LipsHiddenError):
-            if (head := _head_in(portrait)) is not None:
-                return self._taught(np.random.default_rng(0), _analysed(head))
+            if head := self._head(portrait):
+                return self._taught(np.random.default_rng(0), Face.from_landmarks(*head))
         return None
 
     def _taught(self, rng: Generator, face: Face) -> Pair:
         return pair_of(face, *self.teacher(rng, face))
 
+    def _head(self, file: Path) -> tuple[Array, Array] | None:
+        """The face with its surroundings, and its landmarks there. Each file is searched only once."""
+        if file not in self._landmarks:
+            self._landmarks[file] = None
+            with suppress(PhotoError, NoFaceError, LipsHiddenError):
+                self._landmarks[file] = largest_face(read_photo(file), thorough=False).landmarks
+        if (landmarks := self._landmarks[file]) is None:
+            return None
+        affine, size = head_view(photo := read_photo(file), landmarks, self.surroundings)
+        return photo.view(affine, size), moved(landmarks, affine)
 
-def _head_in(file: Path) -> Array | None:
-    try:
-        photo = read_photo(file)
-        return photo.view(*head_view(photo, largest_face(photo, thorough=False).landmarks))
-    except (PhotoError, NoFaceError, LipsHiddenError):
-        return None
 
-
-def _analysed(pixels: Array) -> Face:
-    photo = Photo(pixels)
-    return face_at(photo, largest_face(photo, thorough=False))
+def _from_afar(rng: Generator, pixels: Array, landmarks: Array) -> tuple[Array, Array]:
+    """With the face 55 to 130 pixels high, as a camera across a room has it."""
+    scale = min(rng.uniform(55, 130) / face_height(landmarks), 1)
+    smaller = cv2.resize(pixels, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    return smaller, (landmarks + 0.5) * scale - 0.5
 
 
 def _rephotographed(rng: Generator, pixels: Array) -> Array:
-    pixels = cv2.flip(pixels, 1) if rng.random() < 0.5 else pixels.copy()
     if rng.random() < 0.3:
         return pixels
     picture = to_unit(pixels) ** float(np.exp(rng.normal(0, 0.1)))
@@ -89,7 +92,7 @@ def _rephotographed(rng: Generator, pixels: Array) -> Array:
 
 def partly_covered(rng: Generator, pair: Pair) -> Pair:
     """Puts the same hand, microphone or hair in front of the mouth, before and after."""
-    head = Photo(pair.before).view(head_affine(pair.landmarks, HEAD_SIZE, HEAD_SPAN), HEAD_SIZE)
+    head = head_of(pair)
     # Drawn on black and on white, an occluder gives what it adds and what it lets through.
     shape, seed, whole = _OCCLUDER_CANVAS[::-1], rng.integers(1 << 31), rng.random() < 0.15
     drawings = [Drawing(np.full((*shape, 3), level, np.float32), *np.ones((3, *shape), np.float32)) for level in (0, 1)]

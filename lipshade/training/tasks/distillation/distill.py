@@ -9,16 +9,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...._util.arrays import floats
 from ...._util.files import PathLike, atomic_write, read_bytes
 from ....errors import NoFaceError, SettingError, unknown_name, whole_number
 from ....learned.tiny import TinyNet
 from ....lipstick import Attrs, Lipstick, as_lipstick
-from ....tiny.network import condition
+from ....rendering.uniforms import material_values
 from ....tiny.painting import apply_look
 from ...loop import train
 from ...task import Recipe, Task
+from ..tiny_mouth.export import export_lipstick
 from .examples import Look, examples_in
-from .export import export_look
 from .framing import Frames
 from .objective import TinyObjective
 from .pairs import Pair
@@ -57,7 +58,7 @@ def distill(
 
     `look` is a lipstick, or example photos: files, a folder, or a folder with bare/ and worn/, which gives the whole
     face's makeup. It is put on `portraits`, a folder of any faces, to make the pairs that the network learns from.
-    A plain lipstick needs no portraits and no training. With `look=None`, `pairs` is a folder with bare/ and worn/ to
+    A lipstick alone needs no portraits and no training. With `look=None`, `pairs` is a folder with bare/ and worn/ to
     learn from directly. A run that is interrupted goes on where it stopped.
     """
     output = Path(output)
@@ -74,9 +75,9 @@ def distill(
     elif portraits:
         training_set = amplified_set(_look(look), portraits, min(_PAIRS, recipe.steps * recipe.batch // 4 + 1))
     elif lipstick := _look(look).plain_lipstick:
-        return Distilled(export_look(TinyNet.load(), output, condition(lipstick)))
+        return Distilled(export_lipstick(floats(material_values(lipstick)), output))
     else:
-        raise SettingError("this look is more than a plain lipstick, so it needs training; give portraits")
+        raise SettingError("this look is more than a lipstick, so it needs training; give portraits")
 
     # Named for all that the run depends on, so that only the same run goes on from its checkpoint.
     digest = hashlib.sha256(training_set.identity + repr((recipe, sorted(without), seed)).encode()).hexdigest()

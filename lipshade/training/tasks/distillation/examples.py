@@ -16,7 +16,7 @@ from ....photos.folders import files_in, matched_photos
 from ....photos.photo import moved
 from ....photos.read import read_photo
 from ....rendering.render import render
-from ....tiny.network import beyond_the_network, condition
+from ....tiny.face_pass import condition
 from .makeup_transfer import Makeup
 from .pairs import head_view
 
@@ -46,9 +46,9 @@ class Look:
 
     @property
     def plain_lipstick(self) -> Lipstick | None:
-        """The lipstick, if the shipped network can do the whole look."""
+        """The lipstick, if that is all of the look."""
         more = self.makeup and self.makeup.layer.any()
-        return self.lipstick if self.lipstick and not more and not beyond_the_network(self.lipstick) else None
+        return self.lipstick if self.lipstick and not more else None
 
     @property
     def shade(self) -> Array:

@@ -1,4 +1,4 @@
-"""The tiny network as one ONNX file."""
+"""The face pass as one ONNX file."""
 
 from pathlib import Path
 
@@ -9,7 +9,8 @@ from torch import Tensor, nn
 from ...._util.arrays import Array
 from ...._util.files import atomic_write
 from ....learned.tiny import TinyNet
-from ....tiny.network import ANY_SHADE_KEY, FORMAT_KEY, FORMAT_VERSION, OUTPUTS, SIZE
+from ....tiny.face_pass import FORMAT, OUTPUTS, SIZE
+from ....tiny.network import ANY_SHADE_KEY, FORMAT_KEY
 from ...task import onnx_graph
 
 
@@ -30,7 +31,11 @@ def export_look(network: TinyNet, path: Path, shade: Array | None) -> Path:
         onnx_graph(module, *inputs.values(), input_names=list(inputs), output_names=list(OUTPUTS))
     )
     notes = {ANY_SHADE_KEY: "red, green, blue, roughness, opacity"} if shade is None else {}
-    onnx.helper.set_model_props(model, notes | {FORMAT_KEY: FORMAT_VERSION})
+    return write_look(model, path, notes, FORMAT)
+
+
+def write_look(model: onnx.ModelProto, path: Path, notes: dict[str, str], version: int) -> Path:
+    onnx.helper.set_model_props(model, notes | {FORMAT_KEY: str(version)})
     with atomic_write(path) as file:
         file.write(model.SerializeToString())
     return path

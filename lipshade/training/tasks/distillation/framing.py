@@ -9,7 +9,7 @@ from numpy.random import Generator
 from ...._util.arrays import Array, floats, to_unit
 from ....face.topology import BROWS, EYES, LIP_CURVES, face_height
 from ....photos.photo import moved, rebased, similarity, warp
-from ....tiny.closeups import FACE_HEIGHT
+from ....tiny.face_pass import FACE_HEIGHT
 from ...data.pool import Pool
 from . import backdrops
 from .pairs import Pair

@@ -8,10 +8,11 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ...._util.arrays import Array
+from ....learned.blocks import half_precision
 from ....learned.tiny import TinyNet
 from ....learned.vgg import frozen_vgg
 from ....learned.weights import save_weights
-from ....tiny.network import LIPS_STRIDE
+from ....tiny.face_pass import LIPS_STRIDE
 from ...adversary import Adversary
 from ...task import Objective, Recipe
 from .export import export_look
@@ -41,7 +42,9 @@ class TinyObjective(Objective):
         # A batch's statistics blur how bright each photo is, so they are used only until they have settled.
         self.network.train(self.training and int(self.network.get_buffer("stem.1.num_batches_tracked")) < _SETTLED)
         change, marks = change.contiguous(), marks.contiguous()
-        residual, gate, lips, size, light = self.network.fields(photo, lipstick)
+        with half_precision(photo.device):
+            fields = self.network.fields(photo, lipstick)
+        residual, gate, lips, size, light = (field.float() for field in fields)
         area = marks[:, 0].sum((1, 2)) + 200
 
         def per_pixel(error: Tensor) -> Tensor:

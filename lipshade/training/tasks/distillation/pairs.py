@@ -8,11 +8,13 @@ import numpy as np
 
 from ...._util.arrays import Array, floats, from_unit
 from ....face.face import Box, Face
+from ....face.lips.exposure import head_affine
 from ....face.topology import face_height
 from ....photos.photo import Photo, footprint, similarity
+from ...data.samples import HEAD_SIZE, HEAD_SPAN
 
 _TALLEST_FACE = 280  # pixels; the network never sees one much larger
-_SURROUNDINGS = 1.9  # face heights
+SURROUNDINGS = 1.9  # face heights
 _FULL_CHANGE = 128  # 8-bit levels at which makeup counts as covering what is under it
 
 
@@ -49,10 +51,15 @@ def encoded_light(face: Face) -> Array:
     return floats(face.light.illuminant) ** (1 / 2.2)
 
 
-def head_view(photo: Photo, landmarks: Array) -> tuple[Array, tuple[int, int]]:
+def head_of(pair: Pair) -> Array:
+    """Framed as `Samples.head` is, for what takes scraps of it."""
+    return Photo(pair.before).view(head_affine(pair.landmarks, HEAD_SIZE, HEAD_SPAN), HEAD_SIZE)
+
+
+def head_view(photo: Photo, landmarks: Array, surroundings: float = SURROUNDINGS) -> tuple[Array, tuple[int, int]]:
     """For `Photo.view`: the face and its surroundings, in no more detail than training uses."""
     height = face_height(landmarks)
-    window = similarity(landmarks[:, :2].mean(0), _SURROUNDINGS * height, 0, (1, 1))
+    window = similarity(landmarks[:, :2].mean(0), surroundings * height, 0, (1, 1))
     rows, columns = footprint(window, (1, 1), photo.size)
     size, scale = np.array([columns.stop - columns.start, rows.stop - rows.start]), min(1, _TALLEST_FACE / height)
     width, height = np.maximum(size * scale, 1).astype(int).tolist()

@@ -1,0 +1,1 @@
+"""The tiny mouth pass: its network, its examples, its losses and its export."""
