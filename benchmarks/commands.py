@@ -74,6 +74,7 @@ COMMANDS = [
     command("1024 px", "matte 1024px.jpg -o out/a.png", bare()),
     command("refined", "render 1024px.jpg --color red --method refined -o out/a.jpg", TORCH, 1),
     command("", "apply 1024px.jpg red.onnx -o out/a.jpg", bare()),
+    command("", "web -o out", PYTHON, 1),
     command("", "fit 1024px.jpg", bare()),
     command("", "demo -o out/a.png", bare()),
     command("", "mesh 1024px.jpg --color red -o out/a.glb", bare()),

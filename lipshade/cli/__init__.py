@@ -13,7 +13,7 @@ from lipshade_kernels.native import was_interrupt
 from ..errors import LipshadeError, require_opencv
 
 COMMANDS = (
-    "render matte video catalog studio demo swatch fit nearest distill apply mesh reference "
+    "render matte video catalog studio demo swatch fit nearest distill apply web mesh reference "
     "dataset train compare study doctor"
 )
 
