@@ -1,6 +1,7 @@
 """The shader on Dr.Jit, beside the same formulas in torch, eager and compiled. Needs the torch extra.
 
-With an NVIDIA GPU all three run on it, from tensors on it to a tensor on it. `torch.compile` needs a C++ compiler.
+With an NVIDIA GPU all three run on it, from tensors on it to a tensor on it. `torch.compile` needs a C++ compiler,
+and on a CPU about ten minutes for each case of `mouths`.
 Give `shades`, `mouths` or `memory` for that table alone.
 """
 
