@@ -266,3 +266,15 @@ except lipshade.LipshadeError as error:
     path, agent = requests[-1]
     assert path == f"/timm/inception_v3.tv_in1k/resolve/{REVISIONS['inception_v3']}/model.safetensors"
     assert "torch" not in agent and "agent" not in agent
+
+
+def test_a_thread_that_outlives_the_main_one_still_finds_every_face():
+    script = """
+def late():
+    threading.main_thread().join()
+    print(len(lipshade.Face.all(np.hstack([photo, photo]))), file=sys.stderr)
+
+lipshade.Face.all(photo)
+threading.Thread(target=late).start()
+"""
+    assert run(PRELUDE + script) == "2\n"

@@ -30,12 +30,16 @@ class Workers(NamedTuple):
                 yield pending.pop(future), future.result()
 
 
+def cores() -> int:
+    """Those that this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 @contextmanager
 def open_workers(scheduler: str | None, threads: int | None = None) -> Iterator[Workers]:
     if scheduler is None:
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         pool = futures.ThreadPoolExecutor(
-            count := cores if threads is None else whole_number("workers", threads, 1, 1024)
+            count := cores() if threads is None else whole_number("workers", threads, 1, 1024)
         )
         try:
             yield Workers(lambda *call: pool.submit(_resolved, *call), futures.wait, count)

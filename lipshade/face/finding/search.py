@@ -1,12 +1,14 @@
 """Finding faces however they are turned and however small, and telling whether their lips show."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from ..._util.arrays import Array
+from ..._util.workers import cores, open_workers
 from ...errors import LipshadeError, LipsHiddenError, NoFaceError
 from ...photos.photo import Photo, transform
 from ..lips.exposure import Head, read_head
@@ -22,6 +24,7 @@ from .tiles import tiles
 
 _SMALLEST_FACE = 16  # pixels
 _SMALLEST_TILE = 192
+_MOST_THREADS = 4  # each holds its own copy of the detectors
 _CONVINCING = 9.5  # a merit; studio portraits score above 12
 _PLAUSIBLE, _EVIDENT = 2, 4  # logits of the exposure network's; whole faces mostly score above 6
 _UNMISTAKABLE = 6  # a logit of the finder's; no picture without a mouth has scored near it
@@ -107,16 +110,26 @@ def _first_face(photo: Photo, thorough: bool) -> Sighting | None:
 def _all_faces(photo: Photo, known: list[Sighting]) -> list[Sighting]:
     faces = list(known)
     for looks in (chain(_upright(photo), _tiles(photo, 0.0), _turned(photo)), _turned_tiles(photo)):
-        for look in looks:
-            for detection in detect_faces(photo, *look):
-                if any(face.covers(detection.window.centre) for face in faces):
-                    continue
-                found = _examine(photo, detection, look)
-                if found and not any(face.covers(found.landmarks[:, :2].mean(0)) for face in faces):
-                    faces.append(found)
+        for look, detection in _detected(photo, looks):
+            if any(face.covers(detection.window.centre) for face in faces):
+                continue
+            found = _examine(photo, detection, look)
+            if found and not any(face.covers(found.landmarks[:, :2].mean(0)) for face in faces):
+                faces.append(found)
         if faces:
             break
     return faces
+
+
+def _detected(photo: Photo, looks: Iterable[_Look]) -> Iterator[tuple[_Look, Detection]]:
+    """In the order of `looks`. The detectors let go of the interpreter, so they run on other threads meanwhile."""
+    looks, started = list(looks), {}
+    with open_workers(None, min(cores(), _MOST_THREADS)) as pool:
+        with suppress(RuntimeError):  # a pool takes no work once the main thread has ended
+            started = {n: pool.submit(detect_faces, photo, *look) for n, look in enumerate(looks)}
+        for n, look in enumerate(looks):
+            for detection in started[n].result() if started else detect_faces(photo, *look):
+                yield look, detection
 
 
 def _with_lips(photo: Photo, faces: list[Sighting]) -> list[Sighting]:
