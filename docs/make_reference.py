@@ -13,6 +13,7 @@ MODULES = {"datasets": "scenes.md#datasets", "evaluation": "evaluation.md#compar
 METHODS = {
     "Face": ["from_image", "all", "from_landmarks", "with_matte"],
     "Light": ["from_envmap"],
+    "Mouths": ["from_faces", "replace", "to", "paste"],
     "Tracker": ["update", "update_all"],
     "datasets.Dataset": ["pictures"],
 }

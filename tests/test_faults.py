@@ -8,7 +8,9 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -179,6 +181,22 @@ def test_eight_threads_on_one_new_face_get_what_one_does(photo):
     with ThreadPoolExecutor(8) as pool:
         for n, found in enumerate(pool.map(lambda n: job(shared, n), range(len(shades)))):
             assert all(map(np.array_equal, found, job(alone, n)))
+
+
+@needs_llvm
+def test_a_thread_for_each_request_leaves_nothing_behind(face, use_backend):
+    use_backend("llvm")
+
+    def memory_after(count):
+        for _ in range(count):
+            request = threading.Thread(target=lambda: render(replace(face), {"color": "red"}, crop=True))
+            request.start()
+            request.join()
+        gc.collect()
+        return psutil.Process().memory_info().rss
+
+    before, after = memory_after(30), memory_after(200)
+    assert after - before < 0.2 * 200 * face._rows.nbytes
 
 
 @needs_llvm

@@ -6,7 +6,6 @@ from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import drjit as dr
-import drjit.scalar
 import numpy as np
 
 from . import drjit_forks, ops
@@ -149,9 +148,13 @@ def upload(backend: str, values: Any) -> Any:
     and would leak all that it lent. So NumPy's arrays are copied, and in a child tensors are too.
     So is a tensor that is not aligned, since the last of a kernel's wide loads could reach into the next page.
     """
+    kind = getattr(dr, backend).Float
     if backend == "llvm" and (isinstance(values, np.ndarray) or drjit_forks.inherited or values.data_ptr() % 64):
-        values = drjit.scalar.ArrayXf(values)
-    return getattr(dr, backend).Float(values)
+        # Dr.Jit's own copy would be kept for the thread that frees it, and be lost when that thread ends.
+        copy = dr.empty(kind, len(values))
+        copy.numpy()[:] = np.asarray(values)
+        return copy
+    return kind(values)
 
 
 class Uploaded:

@@ -6,8 +6,6 @@ from ..errors import SettingError
 from . import options
 from .shop import add_skins, show, tell
 
-__all__ = ["add_arguments", "run", "tell"]
-
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument

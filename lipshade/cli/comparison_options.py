@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..errors import SettingError, unknown_name
-from .catalog import tell
+from .shop import tell
 
 if TYPE_CHECKING:
     from ..evaluation import TestSet

@@ -52,13 +52,12 @@ def _blind(arguments: argparse.Namespace) -> None:
 
 
 def _score(arguments: argparse.Namespace) -> None:
-    from ..evaluation.raters import one_file_per_rater
     from ..evaluation.scoring import is_blind_key, score_study
 
     if is_blind_key(arguments.key):
         _score_judges(arguments.key, arguments.answers)
         return
-    for study, outcome in score_study(arguments.key, one_file_per_rater(arguments.answers)).items():
+    for study, outcome in score_study(arguments.key, arguments.answers).items():
         print(f"{study}: {outcome.raters} raters, Fleiss' kappa {outcome.kappa:.2f}")
         print("\n".join(f"  {share:4.0%}  {method}" for method, share in outcome.shares.items()))
 

@@ -10,6 +10,7 @@ import numpy as np
 from .._util import versioned
 from .._util.files import PathLike, read_bytes
 from ..errors import LipshadeError
+from .raters import one_file_per_rater
 from .studies import FORMAT_VERSION
 
 
@@ -26,7 +27,7 @@ def score_study(key: PathLike, answers: Sequence[PathLike]) -> dict[str, Outcome
     from statsmodels.stats.inter_rater import aggregate_raters, fleiss_kappa
 
     studies, ratings = read_study_file(Path(key), "studies")["studies"], defaultdict(list)
-    for path in dict.fromkeys(Path(name).resolve() for name in answers):
+    for path in one_file_per_rater(answers):
         sheet = read_study_file(path, "answers")
         if (study := studies.get(str(sheet.get("study")))) is None or sheet.get("page") != study["page"]:
             raise LipshadeError(f"{str(path)!r} answers a page that {str(key)!r} is not the key of")

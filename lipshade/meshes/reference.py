@@ -11,6 +11,7 @@ from lipshade_scenes.rigs import envmap_from_lamps
 
 from .._util.arrays import Array, from_unit
 from .._util.files import PathLike
+from .._util.tensors import tensors_in
 from ..errors import SettingError
 from ..face.face import Box, Face, as_face
 from ..light import Light, read_envmap
@@ -45,6 +46,8 @@ def reference(
     face = as_face(face)
     lights: Any = face.light if light is None else light
     if isinstance(lights, Light):
+        if tensors_in([lights]):
+            raise SettingError("a reference has no gradients and takes one light; give plain numbers, not tensors")
         lights = sky_of(lights)
     elif not isinstance(lights, list | tuple):
         lights = read_envmap(lights, 512)

@@ -8,7 +8,7 @@ from werkzeug.serving import ThreadedWSGIServer
 
 
 class ThreadReusingServer(ThreadedWSGIServer):
-    """Dr.Jit keeps buffers for every thread that has rendered, so a new thread for each frame would leak them.
+    """Dr.Jit keeps a kilobyte or so for every thread that has rendered, which a thread for each frame would pile up.
 
     A `ThreadPoolExecutor` will not do: at exit it waits for the idle connections that browsers hold open.
     """

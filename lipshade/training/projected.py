@@ -87,4 +87,5 @@ def _as_judged(picture: Tensor, matte: Tensor, size: list[int]) -> tuple[Tensor,
 @cache
 def _encoder(device: torch.device) -> ResNet:
     """Kept out of the adversary's state, so that checkpoints stay small."""
-    return ResNet.pretrained().to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    with torch.random.fork_rng(devices=[]):  # building it draws numbers, which would set a run's first step apart
+        return ResNet.pretrained().to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
