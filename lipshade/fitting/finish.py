@@ -12,14 +12,18 @@ SIZE = (176, 96)
 ROUGHNESSES = np.linspace(0, 1, 21)
 
 
-def network_input(picture: Array, mask: Array) -> Array:
-    """From upright 8-bit sRGB and a mask of the lipstick: its variation about its mean colour, and that colour."""
+def framed(picture: Array, mask: Array) -> tuple[Array, Array]:
+    """Both at `SIZE`, with the lipstick filling the frame. The mask loses its very edge, where no matte is exact."""
     left, top, width, height = cv2.boundingRect(np.uint8(mask > 0.5))
     centre = np.array([left + (width - 1) / 2, top + (height - 1) / 2])
     affine = similarity(centre, max(width, height * SIZE[0] / SIZE[1], 1), 0.0, SIZE)
-    # The very edge is left out, since no matte is exact there.
-    inside = cv2.erode(np.uint8(warp(floats(mask), affine, SIZE) > 0.5), None, iterations=2)
-    colours = to_unit(warp(picture, affine, SIZE))
+    return warp(picture, affine, SIZE), cv2.erode(np.uint8(warp(floats(mask), affine, SIZE) > 0.5), None, iterations=2)
+
+
+def network_input(picture: Array, mask: Array) -> Array:
+    """From upright 8-bit sRGB and a mask of the lipstick: its variation about its mean colour, and that colour."""
+    picture, inside = framed(picture, mask)
+    colours = to_unit(picture)
     mean = np.array(cv2.mean(colours, inside)[:3], np.float32)
     level = np.broadcast_to(np.array([mean.max(), mean.min()])[:, None, None], (2, *inside.shape))
     return np.concatenate([5 * (colours - mean).transpose(2, 0, 1), level + 0.5]) * inside

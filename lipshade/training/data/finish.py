@@ -1,14 +1,14 @@
-"""Random training examples for the finish network: real lips and swatches, rendered in a known finish."""
+"""Random training examples for the finish network: lips and swatches rendered in a known finish, and real lips."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
 import cv2
 import numpy as np
+import torch
 from numpy.random import Generator
 
-from lipshade_kernels.program import Program
-from lipshade_kernels.records import Surface, flatten
+from lipshade_kernels.records import Surface
 from lipshade_scenes.swatch_shapes import SHAPES
 
 from ..._util.arrays import Array, floats, from_unit, to_unit
@@ -16,18 +16,18 @@ from ...baselines.classic import colour_transfer
 from ...datasets.folder import Dataset
 from ...datasets.pairs import with_finish
 from ...datasets.sampler import draw_lipstick
-from ...face.filters import blur, quantile
+from ...face.filters import blur
 from ...fitting.finish import network_input
 from ...light import Light
 from ...lipstick import Lipstick
 from ...photos.spaces import SRGB, encode_srgb8
-from ...rendering.backend import get_backend
+from ...rendering.mouths import Mouths
 from ...rendering.render import render
-from ...rendering.uniforms import features_of, lighting_values, material_values
 from ...swatches.swatch import STUDIO, swatch
 from ..task import Example
 from .camera import degrade
 from .faces import RelightableFace, load_faces, usable_files
+from .glints import LabelledLips, apparent_finish, labelled_lips
 from .relighting import RelitFace
 from .skies import Skies
 from .sources import Sources
@@ -43,8 +43,9 @@ class FinishExamples:
         files, self.skies = usable_files(sources, wearing=False), Skies(sources.envmaps)
         self.subjects = load_faces(files[:_FACES])
         self.everyone = self.subjects + load_faces(files[_FACES :: 1 + len(files) // (2 * _FACES)])
-        by_shine = sorted(self.everyone, key=lambda subject: quantile(subject.face.surface.highlight, 0.99))
-        self.dry = by_shine[: 1 + len(by_shine) * 6 // 10]
+        real = list(labelled_lips(usable_files(sources)))
+        self.dry, self.shiny = ([x for x in real if (x.finish == "matte") == dry] for dry in (True, False))
+        self.vivid = sorted(self.dry, key=LabelledLips.saturation)[len(self.dry) * 3 // 4 :]
         self.pairs = Dataset(sources.pairs) if sources.pairs else None
         self._swatches: dict[int, tuple[Array, Lipstick]] = {}
 
@@ -65,29 +66,43 @@ class FinishExamples:
         if chance < 0.05:
             picture, mask, lipstick = self._swatch(int(rng.integers(_SWATCHES)))
             yield _recoloured(rng, picture), mask, lipstick
-        elif chance < 0.2 and self.pairs:
+        elif chance < 0.22 and self.pairs:
             picture, mask, lipstick = _traced(rng, self.pairs)
             yield _recoloured(rng, picture), mask, lipstick
-        elif chance < 0.26:
+        elif chance < 0.27:
             yield _under_lamps(rng, subject)
-        elif chance < 0.42:  # a real matte has the texture of dry lips, which no renderer of ours makes
-            for subject in (self.dry[n] for n in rng.integers(len(self.dry), size=2)):
-                matte = Lipstick(draw_lipstick(rng).color, "matte", opacity=1)
-                picture = colour_transfer(subject.face, matte, dim=rng.uniform(0.5, 1), spread=rng.uniform(0.7, 1.2))
-                yield picture[subject.face.box.slices], subject.matte, matte
-        elif chance < 0.56:  # with the photo's own glints, of which a matte keeps a trace
+        elif chance < 0.52:
+            yield from self._real(rng)
+        elif chance < 0.64:  # with the photo's own glints, of which a matte keeps a trace
             subject = self.everyone[rng.integers(len(self.everyone))]
             for lipstick in _lipstick(rng), _lipstick(rng), _lipstick(rng):
-                yield render(subject.face, lipstick, crop=True), subject.matte, lipstick
+                picture = render(subject.face, lipstick, crop=True)
+                # These pass for photos, so a cream that shows no shine would teach that real mattes are creams.
+                if lipstick.finish not in ("cream", "gloss") or apparent_finish(picture, subject.matte) != "matte":
+                    yield picture, subject.matte, lipstick
         else:
             relit = RelitFace.under_sky(rng, subject, self.skies)
             for lipstick in (replace(_lipstick(rng), shimmer=0) for _ in range(4)):
                 yield relit.worn(lipstick), subject.matte, lipstick
 
+    def _real(self, rng: Generator) -> Iterator[_Picture]:
+        """Real lips have a texture that no renderer of ours makes."""
+        # The dry lips begin with the largest mouths, which are the most like a selfie's.
+        for among, skew in (self.dry, 3), (self.dry, 3), (self.vivid, 1), (self.vivid, 1), (self.shiny, 1):
+            if among:
+                picture, mask, finish = among[int(len(among) * rng.random() ** skew)]
+                yield _recoloured(rng, picture) if rng.random() < 0.6 else picture, mask, Lipstick(None, finish)
+        for subject in (self.everyone[n] for n in rng.integers(len(self.everyone), size=2)):
+            shade = Lipstick(draw_lipstick(rng).color, opacity=1)
+            picture = colour_transfer(subject.face, shade, dim=rng.uniform(0.5, 1), spread=rng.uniform(0.7, 1.2))
+            if shown := apparent_finish(picture := picture[subject.face.box.slices], subject.matte):
+                yield picture, subject.matte, Lipstick(None, shown)
+
     def _swatch(self, number: int) -> _Picture:
         if number not in self._swatches:
             rng = np.random.default_rng(number)
-            lipstick, shape = _lipstick(rng), str(rng.choice(list(SHAPES)))
+            # Opaque, since the mask is the swatch's alpha.
+            lipstick, shape = replace(_lipstick(rng), opacity=1, tint=0), str(rng.choice(list(SHAPES)))
             self._swatches[number] = swatch(lipstick, shape, 192, light=STUDIO if number % 2 else _light(rng)), lipstick
         picture, lipstick = self._swatches[number]
         return np.ascontiguousarray(picture[..., :3]), to_unit(picture[..., 3]), lipstick
@@ -101,9 +116,11 @@ def _under_lamps(rng: Generator, subject: RelightableFace) -> _Picture:
         spread=surface.spread * rng.uniform(0.1, 1.2),
     )
     lipstick, light = _lipstick(rng), estimated if rng.random() < 0.15 else _light(rng)
-    uniforms = floats([material_values(lipstick)]), floats(lighting_values(light, SRGB)), features_of([lipstick])
+    fields = varied._asdict() | {"matte": np.ones_like(varied.matte)}
+    fields["removal"] = fields.pop("bare") - varied.photo
+    row_of_pixels = Mouths(**{name: torch.tensor(np.atleast_2d(x).T)[None, None] for name, x in fields.items()})
     picture = to_unit(subject.face._photo.pixels[subject.face.box.slices])
-    picture[pixels] = Program(floats(flatten(varied)))(get_backend(), *uniforms)[:, 0].T
+    picture[pixels] = render(row_of_pixels, lipstick, light=light)[0, 0].numpy()
     return from_unit(cv2.GaussianBlur(picture, (0, 0), rng.uniform(0.2, 0.8))), mask, lipstick
 
 
