@@ -16,7 +16,8 @@ __all__ = ["BASELINES", "Baseline", "hybrid"]
 Baseline: TypeAlias = Callable[[Face, Lipstick], Array]
 """Returns what `render` does."""
 TRAINED = {"Swatch-SpMT": "swatch-spmt", "Att-SpMT": "att-spmt", "LAM + SpMT": "spmt"}
-"""Those whose weights do not ship, and the names that `lipshade train` knows them by."""
+"""Those after SpMT, and the names that `lipshade train` knows them by."""
+_NETWORKS = {"LipAT": "refiner", **TRAINED, "LAM + CPM": "cpm", "LAM + SSAT": "ssat"}
 
 
 def _called(method: Baseline, face: Face | Source, attrs: Attrs) -> Array:
@@ -28,10 +29,12 @@ def _neural(name: str, face: Face, lipstick: Lipstick) -> Array:
 
 
 def hybrid(transfer: Callable[[Array, Array], Array]) -> Baseline:
-    """LAM + your makeup transfer, such as CPM or SSAT. It is called with the photo and LAM's result as reference."""
+    """LAM + your makeup transfer, such as the authors' own CPM. It gets the photo, and LAM's result as reference."""
     return partial(_called, lambda face, lipstick: transfer(face._photo.pixels.copy(), lam(face, lipstick)))
 
 
 _METHODS: dict[str, Baseline] = {"Overlay": overlay, "Colour-Transfer": colour_transfer, "AR": ar, "LAM": lam}
-_METHODS |= {label: partial(_neural, name) for label, name in ({"LipAT": "refiner"} | TRAINED).items()}
+_METHODS |= {label: partial(_neural, name) for label, name in _NETWORKS.items()}
 BASELINES: dict[str, Baseline] = {name: partial(_called, method) for name, method in _METHODS.items()}
+RECONSTRUCTIONS = tuple(BASELINES.values())
+"""Ours, as against those that a user adds, so that a report can say which are not their authors' own."""

@@ -7,11 +7,12 @@ from pathlib import Path
 from ..errors import SettingError, import_extra, unknown_name, whole_number
 from . import options
 
-_SPMT = ("spmt", "swatch-spmt", "att-spmt")
+_SPMT, _TRANSFERS = ("spmt", "swatch-spmt", "att-spmt"), ("cpm", "ssat")
 _MODULES = {
     **{name: f"training.tasks.{name}" for name in ("matte", "finder", "exposure", "finish", "corrector", "refiner")},
     "tiny": "training.tasks.tiny",
     **dict.fromkeys(_SPMT, "training.tasks.spmt"),
+    **dict.fromkeys(_TRANSFERS, "training.tasks.transfer"),
 }
 
 
@@ -57,7 +58,7 @@ def run(arguments: argparse.Namespace) -> None:
     task = network.task(
         sources.Sources(entries, arguments.output, arguments.pairs, arguments.envmaps),
         network.RECIPES[arguments.preset]._replace(**changes),
-        **{"name": name} if name in _SPMT else {"without": arguments.without} if name == "tiny" else {},
+        **{"name": name} if name in _SPMT + _TRANSFERS else {"without": arguments.without} if name == "tiny" else {},
         **{key: given[key] for key in ("start", "segmenter") if key in given and name == "matte"},
     )
     if arguments.start:

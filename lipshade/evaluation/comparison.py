@@ -12,6 +12,7 @@ import numpy as np
 from tqdm import tqdm
 
 from .._util.arrays import Array
+from ..baselines import RECONSTRUCTIONS
 from ..errors import SettingError
 from ..face.correction import corrected_program
 from ..face.face import Face
@@ -62,6 +63,8 @@ class Comparison:
     wearers: int = 0
     probed: bool = False
     """Whether the probe was asked for. With too few people it still gives no figure."""
+    reconstructed: list[str] = field(default_factory=list)
+    """The methods that are lipshade's own versions of other people's."""
 
 
 def compare(
@@ -99,6 +102,7 @@ class _Run:
         self.features: dict[tuple[str, str], list[tuple[str, Pooled]]] = defaultdict(list)
         self.probes = {tests.kind: Probe(tests, methods) for tests in sets if probe and tests.kind == "unpaired"}
         self.result.probed = bool(self.probes)
+        self.result.reconstructed = [name for name, method in methods.items() if method in RECONSTRUCTIONS]
 
     def score(self, tests: TestSet, diversity: int) -> None:
         probe = self.probes.get(tests.kind)

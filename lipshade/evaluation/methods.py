@@ -7,13 +7,12 @@ from pathlib import Path
 from typing import TypeAlias
 
 from .._util.files import PathLike
-from ..baselines import BASELINES, TRAINED, Baseline
+from ..baselines import BASELINES, Baseline
 from ..catalogs.tables import write_table
 from ..errors import LipshadeError
 from ..face.face import Face
 from ..fitting.inverse import fit
 from ..lipstick import Lipstick
-from ..networks.runner import weights_path
 from ..photos.folders import named_photos
 from ..photos.photo import Photo
 from ..photos.read import checked_pixels, read_photo
@@ -39,10 +38,8 @@ Method: TypeAlias = Baseline | Results
 
 
 def default_methods() -> dict[str, Method]:
-    """The baselines whose weights are at hand, then lipshade's own."""
-    missing = [label for label, name in TRAINED.items() if not weights_path(f"{name}.safetensors").exists()]
-    baselines = {name: method for name, method in BASELINES.items() if name not in missing}
-    return {**baselines, **{name: partial(render, method=name) for name in METHODS if name != "tiny"}}
+    """The baselines, then lipshade's own."""
+    return {**BASELINES, **{name: partial(render, method=name) for name in METHODS if name != "tiny"}}
 
 
 def folder_of_results(folder: PathLike) -> Results:

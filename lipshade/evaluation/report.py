@@ -39,6 +39,7 @@ def write_report(comparison: Comparison, folder: PathLike) -> None:
         dict(zip(Figure._fields, figure[:-1]))
         | figure.estimate._asdict()
         | {"favours_lipshade": int(figure.part in rendered or figure.metric == "Probe")}
+        | {"reconstructed": int(figure.method in comparison.reconstructed)}
         for figure in comparison.figures
     ]
     write_table(folder / "table.csv", rows)
@@ -75,6 +76,10 @@ def _note(comparison: Comparison, part: str, count: int) -> str:
     if any(tests.rendered for tests in comparison.sets if tests.kind == part):
         note += (
             f" lipshade made {'the truth' if part == 'paired' else 'the bare photos and attributes'}, which favours it."
+        )
+    if comparison.reconstructed:
+        note += (
+            f" Reconstructed by lipshade, not their authors' code or weights: {', '.join(comparison.reconstructed)}."
         )
     return note
 

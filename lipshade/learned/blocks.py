@@ -25,6 +25,34 @@ def doubled(x: Tensor) -> Tensor:
     return functional.interpolate(x, scale_factor=2, mode="bilinear")
 
 
+def leaky_conv(inputs: int, outputs: int, stride: int = 1, bias: bool = False) -> nn.Sequential:
+    """With no normalisation, which would take away the colour that is to be transferred."""
+    layer = nn.Conv2d(inputs, outputs, 3, stride, 1, bias=bias)
+    nn.init.kaiming_normal_(layer.weight, 0.2)
+    return nn.Sequential(layer, nn.LeakyReLU(0.2, inplace=True))
+
+
+class Residual(nn.Module):
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.change = nn.Sequential(leaky_conv(width, width), nn.Conv2d(width, width, 3, padding=1, bias=False))
+
+    def forward(self, x: Tensor) -> Tensor:
+        return x + self.change(x)
+
+
+class Rising(nn.Module):
+    """Doubles the size of `x`, and joins it with the encoder's features of that size."""
+
+    def __init__(self, inputs: int, skipped: int, outputs: int) -> None:
+        super().__init__()
+        self.coarse, self.fine = nn.Conv2d(inputs, outputs, 1), nn.Conv2d(skipped, outputs, 1)
+        self.join = leaky_conv(outputs, outputs)
+
+    def forward(self, x: Tensor, skipped: Tensor) -> Tensor:
+        return self.join(functional.leaky_relu(doubled(self.coarse(x)) + self.fine(skipped), 0.2))
+
+
 class AdaInBlock(nn.Module):
     """A residual convolution whose normalised output is scaled and shifted by a style (Huang and Belongie 2017)."""
 

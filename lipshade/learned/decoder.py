@@ -1,28 +1,26 @@
 """A cascade of SPADE blocks, conditioned on VGG features, that the refiner and the SpMT baselines share."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import ClassVar
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from typing_extensions import Self
 
-from .._util.files import PathLike
 from .blocks import SpadeBlock, doubled, zeroed
 from .vgg import WIDTHS, frozen_vgg
-from .weights import read_weights, save_weights
+from .weights import Stored
 
 _WIDTHS = (12, 16, 32, 48)
 _FEATURE_SCALES = (1.0, 0.4, 0.3, 0.3)  # bring each level's activations to about 1
 _PLAIN = 7  # the photo, the picture that the residual is added to, and the matte
 
 
-class SpadeDecoder(nn.Module):
+class SpadeDecoder(Stored):
     """Gives a residual. Features run from fine to coarse, as `Vgg` gives them."""
 
-    name: ClassVar[str]
+    settings: ClassVar[tuple[str, ...]] = ("encoder",)
+    stored_as = torch.float32
     limit: ClassVar[float]
     """The largest residual."""
 
@@ -34,18 +32,8 @@ class SpadeDecoder(nn.Module):
         self.blocks = nn.ModuleList(SpadeBlock(a, b, width + _PLAIN) for a, b, width in zip(inputs, _WIDTHS, WIDTHS))
         self.end = zeroed(nn.Conv2d(_WIDTHS[0], 3, 3, padding=1))
 
-    @classmethod
-    def load(cls, path: PathLike | None = None) -> Self:
-        """From the safetensors file that training writes; by default, the one in LIPSHADE_WEIGHTS or the package."""
-        tensors, settings = read_weights(path, cls.name)
-        module = cls(settings["encoder"])
-        module.load_state_dict(tensors)
-        return module.eval()
-
-    def save(self, path: Path) -> Path:
-        return save_weights(self, path, self.name, encoder=self.encoder)
-
     def features(self, pictures: Tensor) -> list[Tensor]:
+        """Of B x 3 x H x W sRGB in 0..1."""
         return [
             level * scale for level, scale in zip(frozen_vgg(self.encoder, pictures.device)(pictures), _FEATURE_SCALES)
         ]
@@ -57,7 +45,9 @@ class SpadeDecoder(nn.Module):
     def decode(
         self, conditions: Sequence[Tensor], photo: Tensor, base: Tensor, matte: Tensor, attributes: Tensor | None = None
     ) -> Tensor:
-        plain = [4 * torch.cat([photo.expand_as(base), base, matte.expand(len(base), -1, -1, -1)], 1) - 2]
+        """The residual on `base`, which is B x 3 x H x W. `photo` and `matte` are one crop, or one for each item."""
+        given = 4 * torch.cat([photo.expand_as(base), base, matte.expand(len(base), -1, -1, -1)], 1) - 2
+        plain = [given.to(conditions[0].dtype, memory_format=torch.channels_last)]
         while len(plain) < len(conditions):
             plain.append(functional.avg_pool2d(plain[-1], 2))
         x = self.start(plain[-1]) + self.latent(attributes)

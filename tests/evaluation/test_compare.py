@@ -38,7 +38,9 @@ def test_the_command_scores_methods_results_and_hybrids_on_the_same_cases(folder
         == 1
         > float(table["finish", "corrected", "SSIM", ""]["value"])
     )
+    assert {key[1] for key, row in table.items() if row["reconstructed"] == "1"} == {"Overlay"}
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "code or weights: Overlay." in page
     assert "&lt;i&gt;nothing" in page and "<i>" not in page and "http" not in page.replace("http-equiv", "")
     assert "A probe figure needs 30 wearers" in page and not any(key[2] == "Probe" for key in table)
     assert "b/wall" in page and page.count("data:image/jpeg") == 2 * 6 + 2 * 5
@@ -47,21 +49,8 @@ def test_the_command_scores_methods_results_and_hybrids_on_the_same_cases(folder
 
 def test_a_traced_set_is_marked_as_favouring_us_and_scores_highlights(folders, tmp_path):
     datasets.make_pairs(folders / "bare", tmp_path / "pairs", 1, finishes=["matte", "gloss"], size=200, samples=4)
-    assert (
-        main(
-            [
-                "compare",
-                "--paired",
-                str(tmp_path / "pairs"),
-                "--methods",
-                "Overlay",
-                "--diversity=0",
-                "-o",
-                str(tmp_path),
-            ]
-        )
-        == 0
-    )
+    options = "--methods", "Overlay", "--diversity=0"
+    assert main(["compare", "--paired", str(tmp_path / "pairs"), *options, "-o", str(tmp_path)]) == 0
     strength = figures(tmp_path)["paired", "Overlay", "Strength", ""]
     assert (strength["value"], strength["favours_lipshade"]) == ("0.0", "1")
 

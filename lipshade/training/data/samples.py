@@ -1,6 +1,7 @@
 """The user's index of photos, and the crops that the networks train on."""
 
 import hashlib
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -45,15 +46,25 @@ class Samples:
 def load_samples(entries: list[Entry], folder: Path) -> Samples:
     """Crops every photo, or reads the crops back from `folder` if no photo or mask has changed."""
     stamp = stamps(path for entry in entries for path in (entry.file, entry.mask) if path)
-    cache = folder / f"crops-{hashlib.sha256(stamp.encode()).hexdigest()[:16]}.npz"
+
+    def rows() -> Iterator[tuple[Array | float, ...]]:
+        return (row for n, entry in enumerate(tqdm(entries, "crops", disable=None)) if (row := _crops(n, entry)))
+
+    return Samples(*stacked_once(folder, "crops", stamp, rows))
+
+
+def stacked_once(
+    folder: Path, name: str, stamp: str, rows: Callable[[], Iterable[tuple[Array | float, ...]]]
+) -> list[Array]:
+    """Each column of the photos' rows as one array. They are kept in `folder`, and made anew for another `stamp`."""
+    cache = folder / f"{name}-{hashlib.sha256(stamp.encode()).hexdigest()[:16]}.npz"
     if not cache.exists():
-        rows = [row for n, entry in enumerate(tqdm(entries, "crops", disable=None)) if (row := _crops(n, entry))]
-        if not rows:
+        if not (made := list(rows())):
             raise LipshadeError("no photo in the index shows a face")
         with atomic_write(cache) as file:
-            np.savez(file, *map(np.stack, zip(*rows)))
+            np.savez(file, *map(np.stack, zip(*made)))
     with np.load(cache, allow_pickle=False) as stored:
-        return Samples(*stored.values())
+        return list(stored.values())
 
 
 def _crops(number: int, entry: Entry) -> tuple[Array | float, ...] | None:
