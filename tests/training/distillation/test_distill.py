@@ -11,7 +11,6 @@ from lipshade import Face, Lipstick, SettingError
 from lipshade.cli import main
 
 torch = needs("torch", "torch")
-CHEAP = ["--without=perceptual", "--without=adversarial"]
 
 
 @pytest.fixture(autouse=True)
@@ -59,7 +58,7 @@ def test_a_lipstick_needs_no_training_and_reaches_every_face(couple, photo):
 def test_whole_face_makeup_is_learned(folder, face, photo, made_up, monkeypatch, source):
     monkeypatch.setattr("lipshade.training.tasks.distillation.distill._PAIRS", 8)
     monkeypatch.setattr("lipshade.training.optimizer._WARM_UP", 5)
-    assert main(["distill", *source.split(), "--steps=70", *CHEAP, "-o", "look.onnx"]) == 0
+    assert main(["distill", *source.split(), "--steps=70", "-o", "look.onnx"]) == 0
     result, truth = lipshade.apply_look(photo, "look.onnx"), made_up(face)
     after, before = (np.square(x - truth.astype(float))[face.matte == 0].sum() for x in (result, photo))
     assert after < 0.9 * before
@@ -81,7 +80,7 @@ def test_every_loss_of_the_paper_reaches_the_network():
     for name in "l1", "sobel", "perceptual", "adversarial":
         assert torch.autograd.grad(found[name], losses.network.head.weight, retain_graph=True)[0].any(), name
     found["discriminator"].backward()
-    assert not losses.network.head.weight.grad.any()
+    assert losses.network.head.weight.grad is None
     assert all(next(adversary.parameters()).grad is not None for adversary in losses.adversaries)
 
 
@@ -99,7 +98,7 @@ def test_an_interrupted_run_goes_on_but_not_with_another_look(folder, monkeypatc
 
     monkeypatch.setattr(loop, "_CHECKPOINT_EVERY", 1)
     monkeypatch.setattr(loop, "draw_batch", interrupted_once)
-    command = ["distill", "--portraits=look/bare", "--steps=2", *CHEAP, "-o", "look.onnx", "--color"]
+    command = ["distill", "--portraits=look/bare", "--steps=2", "-o", "look.onnx", "--color"]
     assert [main([*command, color]) for color in ("red", "blue", "red")] == [130, 0, 0]
     assert steps == [0, 1, "stop", 0, 1, 1]
 
@@ -108,7 +107,7 @@ def test_the_shipped_networks_command_trains(monkeypatch):
     from lipshade.learned.tiny import TinyNet
 
     monkeypatch.setattr("lipshade.training.tasks.tiny.PAIRS", 3)
-    assert main(["train", "tiny", "look/bare", "-o", "run", "--steps=2", "--batch=2", *CHEAP]) == 0
+    assert main(["train", "tiny", "look/bare", "-o", "run", "--steps=2", "--batch=2", "--without=perceptual"]) == 0
     assert TinyNet.load("run/tiny.safetensors").head.weight.any()
 
 

@@ -20,21 +20,21 @@ from .framing import REGIONS
 
 PERCEPTUAL_WEIGHT, ADVERSARIAL_WEIGHT = 0.005, 0.5  # the supplement's eq. 3
 _SETTLED = 3000  # steps
-_PATCH = 64
-_SAMPLED = 1 / 40
 
 
 class TinyObjective(Objective):
     """The supplement gives no units. Here L1 and Sobel are in 8-bit levels per made-up pixel.
 
-    Its two dearer losses cost far more than the network does. Unless the recipe is the paper's, they are estimated
-    from patches of a few examples. Those in `without` are not computed at all.
+    Only the paper's recipe has the perceptual and adversarial losses, which cost far more than the network does.
+    Those in `without` are not computed at all.
     """
 
     def __init__(self, network: TinyNet, recipe: Recipe, without: Container[str], shade: Array | None = None) -> None:
         super().__init__()
-        self.network, self.shade, self.without, self.encoder = network, shade, without, recipe.encoder
-        self.sampled = recipe.optimizer == "muon"
+        self.network, self.shade, self.encoder = network, shade, recipe.encoder
+        self.dearer = [
+            name for name in ("perceptual", "adversarial") if recipe.optimizer == "adam" and name not in without
+        ]
         self.adversaries = nn.ModuleList(Adversary() for _ in ("global", *REGIONS))
 
     def forward(self, *batch: Tensor) -> dict[str, Tensor]:
@@ -70,35 +70,21 @@ class TinyObjective(Objective):
 
     def _dearer(self, photo: Tensor, residual: Tensor, change: Tensor, regions: Tensor) -> dict[str, Tensor]:
         losses = dict.fromkeys(("perceptual", "adversarial", "discriminator"), photo.new_zeros(()))
-        share = _SAMPLED if self.sampled else 1
-        weight = 1 / (share * len(photo))
-        for n in torch.nonzero(torch.rand(len(photo)) < share).flatten().tolist():
-            layers = torch.cat([photo[n], photo[n] + residual[n], photo[n] + change[n]])
-            masks = [regions[n].amax(0), *regions[n]]
-            if "perceptual" not in self.without:
-                before, made, *_ = self._patch(layers, masks[0])
-                losses["perceptual"] = losses["perceptual"] + weight * PERCEPTUAL_WEIGHT * self._distance(before, made)
-            for adversary, mask in zip(self.adversaries, masks):
-                if "adversarial" not in self.without and mask.any():
-                    _, made, real, window = self._patch(layers, mask)
-                    fooling, telling = adversary(made, window, real, window)
-                    losses["adversarial"] = losses["adversarial"] + weight * ADVERSARIAL_WEIGHT * fooling.sum()
-                    losses["discriminator"] = losses["discriminator"] + weight * telling.sum()
+        made, real, weight = photo + residual, photo + change, 1 / len(photo)
+        if "perceptual" in self.dearer:
+            losses["perceptual"] = PERCEPTUAL_WEIGHT * self._distance(photo, made).mean()
+        masks = torch.cat([regions.amax(1, keepdim=True), regions], 1).float().split(1, 1)
+        for adversary, mask in zip(self.adversaries, masks) if "adversarial" in self.dearer else ():
+            if (shown := mask.flatten(1).amax(1) > 0).any():
+                fooling, telling = adversary(made[shown], mask[shown], real[shown], mask[shown])
+                losses["adversarial"] = losses["adversarial"] + weight * ADVERSARIAL_WEIGHT * fooling.sum()
+                losses["discriminator"] = losses["discriminator"] + weight * telling.sum()
         return losses
 
-    def _patch(self, layers: Tensor, mask: Tensor) -> tuple[Tensor, ...]:
-        """The photo, the result, the truth and the mask, around a random pixel of the mask."""
-        layers = torch.cat([layers, mask[None].float()])
-        if self.sampled:
-            spot = int((mask * torch.rand(mask.shape, device=mask.device)).argmax())
-            top, left = (min(max(at - _PATCH // 2, 0), len(mask) - _PATCH) for at in divmod(spot, len(mask)))
-            layers = layers[:, top : top + _PATCH, left : left + _PATCH]
-        return layers[None].split(3, 1)
-
     def _distance(self, before: Tensor, made: Tensor) -> Tensor:
-        """The supplement's eq. 1, from the photo and not from the truth, as a root mean square."""
+        """The supplement's eq. 1, from the photo and not from the truth, as each example's root mean square."""
         encoder = frozen_vgg(self.encoder, before.device)
-        return ((encoder.conv4(made) - encoder.conv4(before)).square().mean() + 1e-8).sqrt()
+        return ((encoder.conv4(made) - encoder.conv4(before)).square().mean((1, 2, 3)) + 1e-8).sqrt()
 
     def pictures(self, *batch: Tensor) -> list[Tensor]:
         photo, lipstick, change = batch[:3]
