@@ -32,7 +32,7 @@ class _MouthRecipe(Recipe):
     """Trains the mouth pass, where any other trains the face pass."""
 
 
-RECIPES = {"shipped": Recipe(steps=28_000, batch=12, rate=5e-3), "mouth": _MouthRecipe(steps=4500, batch=16, rate=3e-3)}
+RECIPES = {"shipped": Recipe(steps=28_000, batch=12, rate=5e-3), "mouth": _MouthRecipe(steps=6500, batch=16, rate=3e-3)}
 OPTIONS = ("envmaps",)
 PAIRS, MOUTH_PAIRS = 12_000, 9000
 _SHADES, _MOUTH_SHADES = 10, 6  # on each

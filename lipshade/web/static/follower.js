@@ -17,7 +17,7 @@ export class Follower {
     this.#finder = finder;
   }
 
-  /** The mouth pass's reading of the mouth in this frame, or null. A photo is read the same way each time. */
+  /** The mouth pass's reading of this frame, or null. Its lips may be `hidden`. A photo is read alike each time. */
   async next(picture, pass, lipstick, live) {
     const read = (place, memory) => pass.read(picture, place, lipstick, memory);
     // A mouth that was just lost is sought everywhere. After that each frame has one look, so the video stays fluid.
@@ -28,13 +28,13 @@ export class Follower {
       return found || null;
     }
     let seen = this.#place && (await this.#followed(read));
-    const hidden = seen && seen.lips <= KEPT_LIPS;
-    if (!seen || (hidden && this.#framesWithout > HIDDEN_FOR)) seen = (await find()) ?? seen;
+    const covered = seen && seen.lips <= KEPT_LIPS;
+    if (!seen || (covered && this.#framesWithout > HIDDEN_FOR)) seen = (await find()) ?? seen;
     // The last place is kept when the face is lost, since that is where it most often comes back.
     [this.#place, this.#memory] = seen ? [seen.closer, seen.memory] : [this.#place, null];
     const shows = seen?.lips > KEPT_LIPS;
     this.#framesWithout = shows ? 0 : this.#framesWithout + 1;
-    return shows ? seen : null;
+    return seen && { ...seen, hidden: !shows };
   }
 
   async #followed(read) {

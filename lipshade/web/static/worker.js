@@ -35,7 +35,8 @@ async function paint(picture, { turns, live, lipstick, look: wanted }, [finder, 
   const painter = wanted ? look : anyShade,
     wholeFace = painter instanceof FacePass;
   const found = await follower.next(picture, wholeFace ? anyShade : painter, lipstick, live);
-  if (!found) return ((steadier = new Steadier()), false);
+  // A hand over the lips must not take the rest of a face's makeup off.
+  if (!found || (found.hidden && !wholeFace)) return ((steadier = new Steadier()), false);
   const painting = wholeFace ? await painter.paint(picture, found.place) : found.painting;
   picture.add(live ? steadier.next(painting) : painting);
   return true;
