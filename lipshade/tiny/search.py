@@ -17,7 +17,7 @@ MOST_GUESSES = 32
 TILES_ACROSS = 2.6
 STEPS, SETTLED = 4, 0.03
 """The most steps towards a face, and the move under which no more are taken."""
-NO_FACE, SURE_FACE = 0.1, 0.9
+NO_FACE, SURE_FACE = 0.1, 0.98
 """The chances of a face under which no step is taken, and over which the steps must end."""
 LEAST_LIPS, CLEAR_LIPS = 0.01, 0.025
 """Shares of the mouth's window. Lips in full view fill about 0.12 of it."""

@@ -47,10 +47,11 @@ def test_it_follows_its_teacher_at_any_size(smile, lipstick, factor):
     ],
     ids=lambda value: next(iter(value)) if isinstance(value, dict) else "",
 )
-def test_each_attribute_changes_the_lips_as_it_does_for_the_teacher(face, lipstick, without):
-    both = [lipstick, replace(lipstick, **without)]
+def test_each_attribute_changes_the_lips_as_it_does_for_the_teacher(face, smile, lipstick, without):
+    both, faces = [lipstick, replace(lipstick, **without)], [face, Face.from_image(smile)]
     ours, truth = (
-        np.diff(x[:, face.matte > 0.5].astype(float), axis=0).ravel() for x in (tiny(face, both), render(face, both))
+        np.concatenate([np.diff(paint(x, both)[:, x.matte > 0.5].astype(float), axis=0).ravel() for x in faces])
+        for paint in (tiny, render)
     )
     assert ours @ truth > 0.4 * np.linalg.norm(ours) * np.linalg.norm(truth) > 0
 

@@ -2,8 +2,8 @@
 import { ANY_SHADE_KEY, FORMAT_KEY, LARGEST_FILE, NEWEST_FORMAT, TAIL } from "./settings.js";
 
 async function fetched(url, name) {
-  // The server is asked each time, so that a changed file of the same name is loaded.
-  const response = await fetch(url, { cache: "no-cache" }).catch(() => null);
+  // Not from the cache: a server that dates files to the second can call a changed one unchanged.
+  const response = await fetch(url, { cache: "reload" }).catch(() => null);
   if (!response?.ok) throw new Error(`The look ${name} cannot be loaded${response ? ` (${response.status})` : ""}.`);
   return response.blob();
 }
