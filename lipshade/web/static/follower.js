@@ -21,7 +21,7 @@ export class Follower {
   async next(picture, pass, lipstick, live) {
     const read = (place, memory) => pass.read(picture, place, lipstick, memory);
     // A mouth that was just lost is sought everywhere. After that each frame has one look, so the video stays fluid.
-    const find = () => search(picture, this.#finder, read, this.#framesWithout);
+    const find = () => search(picture, this.#finder, read, this.#framesWithout, this.#place);
     if (!live) {
       const found = this.#place ? await read(this.#place) : !this.#framesWithout && (await find());
       [this.#place, this.#framesWithout] = found ? [found.place, 0] : [null, 1];

@@ -3,6 +3,7 @@ import { closeUp, faceHeight } from "./passes.js";
 import * as limits from "./settings.js";
 
 const QUICK_GUESSES = 2;
+const AROUND = 3; // widths of the head's window
 
 function tilesOf({ width, height }) {
   const side = Math.max(width, height) / limits.TILES_ACROSS;
@@ -15,13 +16,17 @@ function tilesOf({ width, height }) {
   return side > limits.SIZE / 2 ? tiles : [];
 }
 
-/** At `turn` 0 it looks everywhere. At each later one it has a single look: two tiles in turn, then the whole frame. */
-export async function search(picture, finder, read, turn) {
+/**
+ * At `turn` 0 it looks everywhere, and first around the `last` place, if there is one.
+ * At each later turn it has a single look: two tiles in turn, then the whole frame.
+ */
+export async function search(picture, finder, read, turn, last) {
   const { width, height } = picture,
     tiles = tilesOf(picture);
   const whole = { x: (width - 1) / 2, y: (height - 1) / 2, side: Math.max(width, height), roll: 0 };
   const next = (turn % 3 && tiles[(turn - Math.ceil(turn / 3)) % tiles.length]) || whole;
-  for (const windows of turn ? [[next]] : [[whole], tiles]) {
+  const around = last ? [{ x: last[0], y: last[1], side: AROUND * last[2], roll: 0 }] : [];
+  for (const windows of turn ? [[next]] : [around, [whole], tiles]) {
     const guesses = [],
       least = limits.LEAST_AREA * (windows[0] === whole ? 1 : 2);
     for (const window of windows) guesses.push(...(await finder.guesses(picture, window)));
