@@ -5,6 +5,7 @@ python benchmarks/held_out.py INDEX.csv FOLDER_FOR_CROPS
 
 import sys
 from collections import defaultdict
+from contextlib import suppress
 from pathlib import Path
 
 import cv2
@@ -15,7 +16,7 @@ from timing import header, row
 import lipshade
 from lipshade._util.arrays import from_unit
 from lipshade.face.lips import matte
-from lipshade.face.topology import lip_curves, outline_mask
+from lipshade.face.topology import NOSE_TIP, lip_curves, outline_mask
 from lipshade.networks import runner
 from lipshade.photos.read import read_photo
 from lipshade.photos.spaces import SRGB, encode_srgb8
@@ -46,11 +47,25 @@ def measure(entry):
     wanted = rgb2lab(np.uint8([list(bytes.fromhex(shade[1:])) for shade in SHADES]))
     error = deltaE_ciede2000(rgb2lab(np.array([lit_colour(face, core, shade) for shade in SHADES])), wanted).mean()
     linear = SRGB.linear_srgb(face._photo.pixels)
-    faces = face, *(lipshade.Face.from_image(encode_srgb8(linear * np.float32(g))) for g in (0.3, [1, 0.8, 0.55]))
-    base, dim, warm = (np.log(SRGB.linear_srgb(lit_colour(f, core, SHADES[1])[None, None])[0, 0]) for f in faces)
+    lower = 0.5 + 0.5 * np.tanh((np.arange(len(linear)) - face.landmarks[NOSE_TIP, 1]) / 15)[:, None, None]
+    gains = 0.3, [1, 0.8, 0.55], 1 - 0.65 * lower, 0.35 + 0.65 * lower
+    faces = face, *(lipshade.Face.from_image(encode_srgb8(linear * np.float32(gain))) for gain in gains)
+    shown = (np.log(SRGB.linear_srgb(lit_colour(f, core, SHADES[1])[None, None])[0, 0]) for f in faces)
+    base, dim, warm, *shadowed = shown
     followed = ((warm - base) @ [-1, 0, 1]) / np.log(0.55)
     off = np.exp(abs((dim - base)[1] - np.log(0.3)))
-    return overlap(face.matte > 0.5, truth), overlap(outline > 0.5, truth), error, off, followed
+    shadows = (np.exp((x - base)[1]) for x in shadowed)
+    return overlap(face.matte > 0.5, truth), overlap(outline > 0.5, truth), error, off, followed, *shadows
+
+
+def everyday_light(entries):
+    """By group, the log of the light that is read from each held-out photo that is not from a studio."""
+    levels = defaultdict(list)
+    for entry in entries:
+        if entry.held_out and entry.group and not (entry.studio or entry.mask):
+            with suppress(lipshade.LipshadeError):
+                levels[entry.group].append(np.log(lipshade.Face.from_image(entry.file).light.exposure))
+    return levels
 
 
 def in_parts(entry):
@@ -85,9 +100,14 @@ entries, groups = read_index(Path(sys.argv[1])), defaultdict(list)
 for entry in entries:
     if entry.held_out and entry.mask and entry.studio:
         groups[entry.group].append(measure(entry))
-header("Group", "People", "Matte IoU", "Landmarks' IoU", "Shade ΔE00", "Dimming, factor off", "Warm cast followed")
+lights = "Dimming, factor off", "Warm cast followed", "Mouth in shadow", "Brow in shadow"
+header("Group", "People", "Matte IoU", "Landmarks' IoU", "Shade ΔE00", *lights)
 for name, scores in [*sorted(groups.items()), ("all", [score for group in groups.values() for score in group])]:
     row(name, len(scores), *np.mean(scores, axis=0))
+print()
+header("Group", "Everyday photos", "Mean light read", "Its standard error")
+for name, levels in sorted(everyday_light(entries).items()):
+    row(name, len(levels), mean := np.exp(np.mean(levels)), mean * np.std(levels) / len(levels) ** 0.5)
 print()
 header(*PARTS)
 row(*np.mean([list(in_parts(x)) for x in entries if x.held_out and x.mask and x.studio], axis=0))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import cv2
 import numpy as np
@@ -118,9 +119,9 @@ def _under_lamps(rng: Generator, subject: RelightableFace) -> _Picture:
     lipstick, light = _lipstick(rng), estimated if rng.random() < 0.15 else _light(rng)
     fields = varied._asdict() | {"matte": np.ones_like(varied.matte)}
     fields["removal"] = fields.pop("bare") - varied.photo
-    row_of_pixels = Mouths(**{name: torch.tensor(np.atleast_2d(x).T)[None, None] for name, x in fields.items()})
+    rows: dict[str, Any] = {name: torch.tensor(np.atleast_2d(x).T)[None, None] for name, x in fields.items()}
     picture = to_unit(subject.face._photo.pixels[subject.face.box.slices])
-    picture[pixels] = render(row_of_pixels, lipstick, light=light)[0, 0].numpy()
+    picture[pixels] = render(Mouths(**rows), lipstick, light=light)[0, 0].numpy()
     return from_unit(cv2.GaussianBlur(picture, (0, 0), rng.uniform(0.2, 0.8))), mask, lipstick
 
 
