@@ -1,10 +1,11 @@
-"""Draws the manual's pictures. Needs scikit-image and the scenes extra."""
+"""Draws the manual's pictures. Needs scikit-image, and the scenes and torch extras."""
 
 from pathlib import Path
 
 import cv2
 import numpy as np
 import skimage.data
+import torch
 from PIL import Image
 
 import lipshade
@@ -52,6 +53,18 @@ save(
     labelled_grid({"": mouths(hopper, looks.values()), " ": mouths(collins, looks.values())}, ["photo", *looks]),
     "extras",
 )
+
+batch = lipshade.Mouths.from_faces([hopper, collins], size=(192, 96))
+target, values = lipshade.render(batch, {"color": "#a81a2c", "roughness": 0.2}), torch.zeros(4, requires_grad=True)
+optimizer, steps = torch.optim.Adam([values], lr=0.1), []
+for _ in range(101):
+    steps.append(lipshade.render(batch, {"color": values[:3].sigmoid(), "roughness": values[3].sigmoid()}))
+    optimizer.zero_grad()
+    (steps[-1] - target).square().mean().backward()
+    optimizer.step()
+shown = {f"step {n}": steps[n] for n in (0, 5, 15, 100)} | {"target": target}
+tiles = {" " * n: [np.uint8(x[n].detach().numpy() * 255 + 0.5) for x in shown.values()] for n in range(2)}
+save(labelled_grid(tiles, list(shown)), "descent")
 
 bar = cv2.line(collins._photo.pixels.copy(), (245, 255), (420, 470), (60, 90, 140), 44, cv2.LINE_AA)
 framings = {

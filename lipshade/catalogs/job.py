@@ -14,7 +14,6 @@ from ..errors import LipshadeError, SettingError, whole_number
 from ..photos.write import format_of
 from ..rendering.render import checked_method
 from ..swatches.skins import skin_colors, skin_name
-from ..tiny.network import checked_shade
 from . import tasks, thumbnails
 from .finishes import FinishWords
 from .grids import table_bytes
@@ -83,9 +82,8 @@ def render_catalog(
         raise SettingError("the tiny method takes no light or mattes; leave them out, or use the default method")
     matte_source = None if mattes is None else as_path(mattes)
     _check_apart(folder, table, [source, matte_source] if matte_source else [source])
-    check = checked_shade if options.method == "tiny" else None
     # Notes and problems are shown on the index page, so they name no folder above those given.
-    products, rows = parse_catalog(table_bytes(table), table.name, FinishWords(finish, finish_map), check)
+    products, rows = parse_catalog(table_bytes(table), table.name, FinishWords(finish, finish_map))
     named = shade_names([(row, product.lipstick) for row, product in zip(rows, products)])
     shades = [Shade(name, product.lipstick, row) for name, product, row in zip(named, products, rows)]
     files = pictures_in(source, without=matte_source)

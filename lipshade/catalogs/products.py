@@ -2,7 +2,7 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -61,14 +61,12 @@ def read_catalog(path: PathLike) -> Catalog:
     return catalog
 
 
-def parse_catalog(
-    data: bytes, name: str, words: FinishWords | None = None, check: Callable[[Lipstick], object] | None = None
-) -> tuple[Catalog, list[Row]]:
-    """The products, and the row of each. `check` may refuse a lipstick."""
+def parse_catalog(data: bytes, name: str, words: FinishWords | None = None) -> tuple[Catalog, list[Row]]:
+    """The products, and the row of each."""
     reading, catalog, rows = read_shades(data, name), Catalog(), []
     for row in reading.rows:
         try:
-            product = product_of(row, words, check)
+            product = product_of(row, words)
         except LipshadeError as error:
             catalog.problems.append(str(error))
         else:
@@ -87,9 +85,7 @@ def as_products(catalog: PathLike | Sequence[Product]) -> list[Product]:
     return list(catalog) if isinstance(catalog, list | tuple) else read_catalog(catalog)  # type: ignore[arg-type]
 
 
-def product_of(
-    row: Row, words: FinishWords | None = None, check: Callable[[Lipstick], object] | None = None
-) -> Product:
+def product_of(row: Row, words: FinishWords | None = None) -> Product:
     """Given `words`, a finish that is not among them is refused, since it would be rendered wrongly."""
     cells = row.cells
     try:
@@ -105,8 +101,6 @@ def product_of(
             )
         preset = finish or Finish("gloss" if color is None else (words and words.empty) or "cream")
         lipstick = _lipstick(color, preset.name, {**preset.amounts, **_attributes(cells)})
-        if check:
-            check(lipstick)
         return Product(
             lipstick, finish is not None or color is None, row.as_written, title_of(row), cells.get("sku", "")
         )
