@@ -14,7 +14,7 @@ from ..topology import LIP_CURVES
 from .matte import MatteReading, within_photo
 
 _MARGIN = 7  # around the lips, in the matte network's pixels
-_LARGE = (1.7, 2.6)  # units, between which a photo comes to show much more than the network saw
+_LARGE = (2.2, 3.0)  # units; up to the first, the corrector has learned how this edge should look
 
 
 class Region(NamedTuple):
