@@ -58,7 +58,9 @@ def take_off(region: Region, parts: Intrinsics, skin: Array, illuminant: Array) 
     outer = smoothstep(0.3, 0.7, np.abs(region.across))
     reach = lerp(1.2, 4.0, outer)
     share = share * smoothstep(-reach, -0.6 * reach, depth) * worn
-    matte = np.maximum(region.matte, smoothstep(0.35, 1.1, share))
+    # There it is only taken off: a new lipstick follows the old one onto the skin, but not into the mouth.
+    onto_skin = np.maximum(outer, smoothstep(0.75, 0.95, np.abs(region.along)))
+    matte = np.maximum(region.matte, smoothstep(0.35, 1.1, share) * onto_skin)
 
     around = region.linear[:, region.skin_beyond(4)]
     tone = _LIT_GAIN * bare_tone(parts.tone, _skin_nearby(around, skin * illuminant) / illuminant)[0]
