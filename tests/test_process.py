@@ -171,11 +171,17 @@ def test_no_thread_waits_for_drjit_while_another_may_use_it(face, monkeypatch, u
     from lipshade_kernels.native import drjit_lock
 
     use_backend("llvm")
-    held, numpy = [], dr.llvm.Float.numpy
-    monkeypatch.setattr(dr.llvm.Float, "numpy", lambda array: held.append(drjit_lock._is_owned()) or numpy(array))
+    held = {}
+
+    def watch(kind):
+        numpy, calls = kind.numpy, held.setdefault(kind, [])
+        monkeypatch.setattr(kind, "numpy", lambda array: calls.append(drjit_lock._is_owned()) or numpy(array))
+
+    watch(dr.llvm.Float)  # what is uploaded
+    watch(dr.llvm.UInt32)  # each launch's 8-bit result
     for count in 1, 3:
         lipshade.render(face, [{"color": "red"}] * count)
-    assert len(held) == 4 and all(held)
+    assert len(held[dr.llvm.UInt32]) == 2 and all(calls and all(calls) for calls in held.values())
 
 
 def test_other_threads_stderr_survives_the_first_render(tmp_path):

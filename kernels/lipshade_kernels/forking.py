@@ -1,5 +1,6 @@
 """Keeps forked children working. A child inherits every lock and thread pool, but only the thread that forked."""
 
+import logging  # noqa: F401  (so that its hook takes its lock only after ours has waited for imports, which need it)
 import os
 import sys
 import threading

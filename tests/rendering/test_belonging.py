@@ -6,7 +6,6 @@ import pytest
 from helpers import BLUE, delta_e, enlarged, lip_colour, to_linear, to_srgb
 
 from lipshade import Face, render
-from lipshade.face.topology import NOSE_TIP
 
 
 @pytest.fixture(scope="module")
@@ -54,12 +53,3 @@ def test_a_dark_lipstick_on_the_middle_does_not_show_through_a_new_one(face, pho
     nude, lips = {"color": "#c98a7d", "finish": "matte", "opacity": 1}, (face.matte > 0.99) & (x < 0.15)
     over, plain = (render(Face.from_landmarks(picture, face.landmarks), nude) for picture in (stained, photo))
     assert delta_e(over[lips], plain[lips]).mean() < 0.4 * delta_e(stained[lips], photo[lips]).mean()
-
-
-@pytest.mark.parametrize(("shaded", "least", "most"), [("mouth", 0.2, 0.6), ("brow", 0.7, 1.4)])
-def test_a_shadow_dims_the_lipstick_only_if_it_falls_on_the_mouth(face, photo, shaded, least, most):
-    below_nose = 0.5 + 0.5 * np.tanh((np.arange(len(photo)) - face.landmarks[NOSE_TIP, 1]) / 4)
-    shadow = 1 - 0.65 * (below_nose if shaded == "mouth" else 1 - below_nose)
-    picture, plum = to_srgb(to_linear(photo) * shadow[:, None, None]), BLUE | {"color": "#7a4050"}
-    before, after = (to_linear(lip_colour(render(x, plum), face)) for x in (photo, picture))
-    assert least < after.sum() / before.sum() < most

@@ -9,11 +9,10 @@ from ..._util.arrays import Array, floats
 from ...networks import runner
 from ...photos.photo import Photo, similarity, transform
 from ...photos.spaces import SRGB
-from ..topology import EYES, LIP_CURVES, face_height, face_roll, skin_colour, upright_bounds
+from ..topology import EYES, face_height, face_roll, skin_colour, upright_bounds
 
 SIZE = (80, 80)
 LOG_LIGHT = np.log(SRGB.linear_srgb(np.arange(256, dtype=np.uint8)[None]) + 0.001)
-_LIP_OVER_SKIN = (-0.1, -0.45, -0.3)  # logs
 
 
 class Head(NamedTuple):
@@ -39,19 +38,7 @@ def network_input(crop: Array, points: Array) -> Array:
     hull = np.rint(0.96 * cv2.convexHull(floats(points)) + 0.04 * points.mean(0)).astype(np.int32)
     inside = cv2.fillConvexPoly(np.zeros(SIZE, np.float32), hull, 1)[None]
     eyes = cv2.fillPoly(np.zeros(SIZE, np.float32), np.rint(points[EYES]).astype(np.int32), 1)[None]
-    log_light = _with_plain_lips(cv2.LUT(crop, LOG_LIGHT), points, inside[0] > 0)
-    return np.concatenate([log_light.transpose(2, 0, 1) * inside, inside, eyes])
-
-
-def _with_plain_lips(log_light: Array, points: Array, face: Array) -> Array:
-    """Gives the lips a colour that follows from the skin around them, so that no lipstick sways the reading."""
-    curves = np.rint(points[LIP_CURVES]).astype(np.int32)
-    outer, inner = (np.concatenate([curves[top], curves[3 - top, ::-1]]) for top in (0, 1))
-    mouth = cv2.dilate(cv2.fillPoly(np.zeros(SIZE, np.uint8), [outer], 1), None)
-    opening = cv2.erode(cv2.fillPoly(np.zeros(SIZE, np.uint8), [inner], 1), None)  # teeth are evidence
-    around = (cv2.dilate(mouth, None, iterations=4) > cv2.dilate(mouth, None)) & face
-    log_light[mouth > opening] = np.add(cv2.mean(log_light, around.view(np.uint8))[:3], _LIP_OVER_SKIN)
-    return log_light
+    return np.concatenate([cv2.LUT(crop, LOG_LIGHT).transpose(2, 0, 1) * inside, inside, eyes])
 
 
 def _cropped(photo: Photo, landmarks: Array) -> tuple[Array, Array, Array]:

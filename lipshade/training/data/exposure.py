@@ -5,7 +5,6 @@ import numpy as np
 from numpy.random import Generator
 
 from lipshade_kernels import color
-from lipshade_kernels.ops import lerp
 from lipshade_scenes.heightfield import Horizons, Lit, depth_and_normals, grid
 from lipshade_scenes.model import Mesh, View
 
@@ -13,9 +12,8 @@ from ..._util.arrays import Array, floats, from_unit, to_unit
 from ...errors import LipshadeError
 from ...face.lips.exposure import SIZE, network_input
 from ...face.lips.relief import camera_points
-from ...face.lips.split import LIT_QUANTILE
 from ...face.mesh import triangles, vertex_normals
-from ...face.topology import EYES, LANDMARKS, LIP_CURVES, fill_between, outline_mask, skin_colour
+from ...face.topology import EYES, LANDMARKS, LIP_CURVES, fill_between, skin_colour
 from ...photos.photo import similarity, transform
 from ...photos.spaces import SRGB, encode_srgb8
 from . import occluders
@@ -79,14 +77,15 @@ class ExposureExamples:
         label = self.labels[row].copy()
         if rng.random() < (0.85 if self.studio[row] else 0.5):
             linear = _another_skin(rng, linear, points, self.log_albedo[row])
-        if rng.random() < 0.45:
-            linear = _in_lipstick(rng, linear, points, np.exp(label))
+        if rng.random() < 0.2:
+            lips = cv2.fillPoly(np.zeros(SIZE, np.uint8), [_ring(points, 0, 3), _ring(points, 1, 2)], 1) > 0
+            linear[lips] *= np.exp(rng.normal([-0.1, -1, -0.7], 0.5))
         if rng.random() < 0.12:
             other = occluders.scrap(rng, self.samples.head[rng.choice(self.usable)], linear.shape)
             edge = _lower_face(rng)
             linear[edge] = color.decode(other[edge]) * np.exp(label)
         # Only a studio photo is evenly enough lit to pass for an albedo.
-        if relit := self.studio[row] and rng.random() < 0.6:
+        if relit := self.studio[row] and rng.random() < 0.5:
             if row not in self._reliefs:
                 self._reliefs[row] = _relief(self.samples.landmarks[row])
             horizons, normals = self._reliefs[row]
@@ -96,9 +95,6 @@ class ExposureExamples:
         green = float(skin_colour(linear, points)[1].clip(0))
         albedo = np.log(green + 0.002) - label[1]
         label = label - max(label.mean(), 0) * np.interp(green, _BRIGHT_SKIN, _COMPRESSED)
-        if rng.random() < 0.2:
-            shadow = _cast_shadow(rng, points)
-            linear, label = linear * shadow, label + np.log(_lit_part_of_lips(shadow, points))
         picture = to_unit(encode_srgb8(linear))
         if grey := rng.random() < 0.05:
             label[:] = np.log(np.exp(label) @ color.LUMA)
@@ -126,14 +122,8 @@ def _framing(rng: Generator, wrongly: bool) -> Array:
     return affine
 
 
-def _in_lipstick(rng: Generator, linear: Array, points: Array, light: Array) -> Array:
-    """Of any shade on any skin, since `fit` must not take a pale one for light on the mouth."""
-    lips = cv2.GaussianBlur(outline_mask(points[LIP_CURVES], SIZE), (3, 3), 0.6)
-    lips = (lips * rng.uniform(1, 2)).clip(0, 1)[..., None]
-    shading = linear[..., :1] / ((linear[..., :1] * lips).sum() / (lips.sum() + 1e-6) + 1e-4)
-    hue = rng.normal(352, 16 if rng.random() < 0.85 else 120) % 360
-    shade = color.decode(cv2.cvtColor(floats([[[hue, *rng.uniform(0.2, 0.97, 2)]]]), cv2.COLOR_HSV2RGB))
-    return lerp(linear, floats(0.85 * shade * light) * shading.clip(0, 1.4), lips)
+def _ring(points: Array, top: int, bottom: int) -> Array:
+    return np.rint(np.concatenate([points[LIP_CURVES[top]], points[LIP_CURVES[bottom, ::-1]]])).astype(np.int32)
 
 
 def _skin(points: Array) -> Array:
@@ -178,29 +168,12 @@ def _under_sky(rng: Generator, albedo: Array, lit: Lit, affine: Array, points: A
         cv2.warpAffine(cv2.resize(field, HEAD_SIZE), affine, SIZE, borderMode=cv2.BORDER_REPLICATE)
         for field in (lit.direct + lit.bounced * floats([0.5, 0.3, 0.25]), lit.specular(rng.uniform(0.4, 0.65)))
     )
-    return (albedo * light + shine * rng.uniform(0.6, 1.2)) / _lit_part_of_lips(light, points)
-
-
-def _lit_part_of_lips(light: Array, points: Array) -> Array:
-    """The RGB that an H x W x 3 field of light gives it."""
     x, y = np.rint(points[LIP_CURVES].mean((0, 1))).astype(int).clip(9, SIZE[0] - 10)
     on_lips = light[y - 4 : y + 5, x - 9 : x + 10].reshape(-1, 3)
     cast = on_lips.mean(0) + 1e-6
-    return cast * np.quantile((on_lips / cast).mean(1), LIT_QUANTILE) + 1e-6
-
-
-def _cast_shadow(rng: Generator, points: Array) -> Array:
-    """H x W x 3, a gain on linear light: the shadow of a hat, a wall or leaves, which may take in the mouth or not."""
-    if rng.random() < 0.25:
-        return occluders.shadow(rng, SIZE) ** 1.5
-    x, y = pixel_grid(SIZE)
-    angle = rng.choice([-1, 1]) * np.pi / 2 + rng.normal(0, 0.3) if rng.random() < 0.65 else rng.uniform(0, 2 * np.pi)
-    through = points[LIP_CURVES].mean((0, 1)) + rng.normal([0, -18], [14, 9])
-    depth = (x - through[0]) * np.cos(angle) + (y - through[1]) * np.sin(angle)
-    depth = depth + rng.uniform(0, 3) * smooth_noise(rng, SIZE, 5)
-    shade = 0.5 + 0.5 * np.tanh(depth / np.exp(rng.uniform(0.3, 3.2)))
-    darkest = rng.uniform(-1.5, -0.3) * (1 + rng.normal(0.03, 0.1) * _WARMTH)
-    return floats(np.exp((shade[..., None] - rng.uniform(0, 0.25)) * darkest))
+    return (albedo * light + shine * rng.uniform(0.6, 1.2)) / (
+        cast * np.percentile((on_lips / cast).mean(1), 68) + 1e-6
+    )
 
 
 def _expose(rng: Generator, linear: Array, label: Array, studio: bool, veiled: bool) -> tuple[Array, Array]:

@@ -20,7 +20,6 @@ class ExposureNet(nn.Module):
 
     The convolutions see the face with its mean colour taken out, so their evidence is what no exposure changes:
     eyes, teeth, hair and highlights against the skin. The mean, and the whites of the eyes, join in the last layers.
-    So does a coarse map of the face's brightness, which tells a shadow on the mouth from one under a hat.
     """
 
     def __init__(self) -> None:
@@ -28,21 +27,18 @@ class ExposureNet(nn.Module):
         self.features = nn.Sequential(conv(3, 16, 2, 4), halving(16, 24), halving(24, 48), halving(48, 64))
         self.dropout = nn.Dropout(0.15)
         self.mean_features = nn.Conv2d(6, 64, 1)
-        self.layout = nn.Sequential(nn.Conv2d(4, 8, 8, 8), nn.ReLU(), nn.Conv2d(8, 32, 10), nn.ReLU())
-        self.head = nn.Sequential(nn.Conv2d(160, 96, 1), nn.ReLU(), nn.Conv2d(96, 4, 1))
+        self.head = nn.Sequential(nn.Conv2d(128, 96, 1), nn.ReLU(), nn.Conv2d(96, 4, 1))
         self.register_buffer("to_light", torch.eye(4, 3)[..., None, None])
 
     def forward(self, x: Tensor) -> Tensor:
         log_light, inside, eyes = x[:, :3], x[:, 3:4], x[:, 4:]
         mean = functional.adaptive_avg_pool2d(log_light, 1) / (functional.adaptive_avg_pool2d(inside, 1) + 1e-4)
-        contrast = (log_light - mean) * inside
-        evidence = functional.adaptive_avg_pool2d(self.features(contrast), 1)
-        layout = self.layout(torch.cat([contrast, inside], 1))
+        evidence = functional.adaptive_avg_pool2d(self.features((log_light - mean) * inside), 1)
         # A power mean leans to the brightest pixels of the eyes, which are their whites.
         whites = functional.adaptive_avg_pool2d((3 * log_light).exp() * eyes, 1) * (1e6 * 64)
         whites = (whites / (functional.adaptive_avg_pool2d(eyes, 1) * 64 + 0.01) + 0.01).log() / 3 - 3
         levels = self.mean_features(torch.cat([mean + 2, whites], 1)).relu()
-        output = self.head(torch.cat([self.dropout(evidence), levels, layout], 1))
+        output = self.head(torch.cat([self.dropout(evidence), levels], 1))
         return output + functional.conv2d(mean + 1.6, self.get_buffer("to_light"))
 
 
@@ -55,7 +51,7 @@ def exposure_loss(output: Tensor, log_illuminant: Tensor, upright: Tensor, albed
     # darker skin. So those errors cost more, and most where the light was right and the person's skin is the cause.
     dark, pale = ((side * (albedo - _MIDDLING)).clamp(0, 1) for side in (-1.4, 2))
     well_lit = (1 + 2.5 * (log_illuminant.mean(1) + 0.1)).clamp(0, 1)
-    distance = distance + dark * well_lit * (-level[:, 0]).relu() + 2.2 * pale * level[:, 0].relu()
+    distance = distance + 5 * dark * well_lit * (-level[:, 0]).relu() + 1.2 * pale * level[:, 0].relu()
     return (distance * upright).mean() + 0.5 * functional.binary_cross_entropy_with_logits(plausibility, upright)
 
 
