@@ -66,7 +66,8 @@ def read_light(path: Path) -> "lipshade.Light":
 
 
 def inputs_of(arguments: argparse.Namespace) -> list[Path]:
-    return [value for name, value in vars(arguments).items() if isinstance(value, Path) and name != "output"]
+    given = (x if isinstance(x, list) else [x] for name, x in vars(arguments).items() if name != "output")
+    return [value for values in given for value in values if isinstance(value, Path)]
 
 
 def protect_inputs(arguments: argparse.Namespace) -> None:

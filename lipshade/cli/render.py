@@ -34,9 +34,8 @@ def run(arguments: argparse.Namespace) -> int:
     if len(arguments.photos) == 1 and not (arguments.photos[0].is_dir() or arguments.output.is_dir()):
         if arguments.format:
             raise SettingError("--format is for a folder of results; one picture's format is that of its suffix")
-        arguments.photo = arguments.photos[0]
         options.check_picture_output(arguments, "a layer" if arguments.layer else None)
-        _painter(arguments)(arguments.photo, arguments.output)
+        _painter(arguments)(arguments.photos[0], arguments.output)
         return 0
     from ..photos.write import format_named
     from .many_photos import destinations, paint_all
