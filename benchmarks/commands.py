@@ -72,7 +72,7 @@ COMMANDS = [
     *(command(size, f"render {file_of(size)} --color red -o out/a.jpg", bare(size)) for size in SIZES),
     command("tiny", "render 1024px.jpg --color red --method tiny -o out/a.jpg", bare()),
     command("1024 px", "matte 1024px.jpg -o out/a.png", bare()),
-    command("refined", "render 1024px.jpg --color red --method refined -o out/a.jpg", TORCH, 1),
+    command("refined", "render 1024px.jpg --color red --method refined -o out/a.jpg", bare()),
     command("", "apply 1024px.jpg red.onnx -o out/a.jpg", bare()),
     command("", "web -o out", PYTHON, 1),
     command("", "fit 1024px.jpg", bare()),

@@ -71,6 +71,20 @@ class AdaInBlock(nn.Module):
         ).relu()
 
 
+def _standardised(x: Tensor) -> Tensor:
+    """Each item to a mean of 0 and a variance of 1."""
+    if not torch.jit.is_tracing():  # type: ignore[attr-defined]
+        return functional.group_norm(x, 1)
+    # For export. Its own form has reshapes that LiteRT is slow at, and OpenCV 4.12 gets a mean over three axes wrong.
+    channels = int(x.shape[1])
+
+    def mean(values: Tensor) -> Tensor:
+        return functional.conv2d(functional.adaptive_avg_pool2d(values, 1), torch.ones(1, channels, 1, 1) / channels)
+
+    centred = x - mean(x)
+    return centred / (mean(centred * centred) + 1e-5).sqrt()
+
+
 class SpadeBlock(nn.Module):
     """Park et al. 2019: a residual block whose normalisations are scaled and shifted, per pixel, by a condition.
 
@@ -88,7 +102,7 @@ class SpadeBlock(nn.Module):
         embedded, y = self.embed(condition), x
         for modulation, layer in zip(self.modulations, self.convs):
             scale, shift = modulation(embedded).chunk(2, 1)
-            y = layer(functional.leaky_relu(torch.addcmul(shift, functional.group_norm(y, 1), 1 + scale), 0.2))
+            y = layer(functional.leaky_relu(torch.addcmul(shift, _standardised(y), 1 + scale), 0.2))
         return self.shortcut(x) + y
 
 

@@ -45,8 +45,8 @@ class SpadeDecoder(Stored):
     def decode(
         self, conditions: Sequence[Tensor], photo: Tensor, base: Tensor, matte: Tensor, attributes: Tensor | None = None
     ) -> Tensor:
-        """The residual on `base`, which is B x 3 x H x W. `photo` and `matte` are one crop, or one for each item."""
-        given = 4 * torch.cat([photo.expand_as(base), base, matte.expand(len(base), -1, -1, -1)], 1) - 2
+        """The residual on `base`, which like `photo` is B x 3 x H x W. `matte` is B x 1 x H x W."""
+        given = 4 * torch.cat([photo, base, matte], 1) - 2
         plain = [given.to(conditions[0].dtype, memory_format=torch.channels_last)]
         while len(plain) < len(conditions):
             plain.append(functional.avg_pool2d(plain[-1], 2))

@@ -1,5 +1,6 @@
 """LipAT's refiner (supplement, section 3), as a residual on the mouth's crop."""
 
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
@@ -7,10 +8,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from lipshade_kernels.ops import smoothstep
-
 from .._util.arrays import Array
 from ..face.face import Face
+from ..face.mouth_crop import strength
 from ..networks.runner import weights_path
 from .crop import SIZE, crop_of
 from .decoder import SpadeDecoder
@@ -20,16 +20,25 @@ PHOTO_SHARES = (0.8, 0.4, 0.2, 0.1)
 _BATCH = 16
 
 
+def blended(of_photo: Sequence[Tensor], of_first: Sequence[Tensor]) -> list[Tensor]:
+    """The conditions, from the features of the photo and of the first stage's result."""
+    return [share * a + (1 - share) * b for a, b, share in zip(of_photo, of_first, PHOTO_SHARES)]
+
+
 class Refiner(SpadeDecoder):
     name, limit = "refiner", 0.2
 
     def conditions(self, photo: Tensor, first: Tensor) -> list[Tensor]:
-        levels = zip(self.features(torch.cat([photo, first])), PHOTO_SHARES)
-        return [torch.lerp(level[len(photo) :], level[: len(photo)], share) for level, share in levels]
+        levels = self.features(torch.cat([photo, first]))
+        return blended([x[: len(photo)] for x in levels], [x[len(photo) :] for x in levels])
 
     def forward(self, photo: Tensor, first: Tensor, matte: Tensor) -> Tensor:
-        """The residual for crops of the first stage's result. `photo` and `matte` are one crop, or one for each."""
-        return self.decode(self.conditions(photo, first), photo, first, matte)
+        """The residual for B x 3 x H x W crops of the first stage's result.
+
+        `photo` and `matte` are one crop, or one for each.
+        """
+        conditions = self.conditions(photo, first)
+        return self.decode(conditions, photo.expand_as(first), first, matte.expand(len(first), -1, -1, -1))
 
 
 @cache
@@ -41,8 +50,8 @@ def _loaded(path: Path, device: torch.device) -> Refiner:
 def refine(face: Face, lips: Tensor, opacities: Tensor) -> Tensor:
     """3 x shades x N lip pixels from the first stage, refined."""
     crop, refiner = crop_of(face, lips.device), _loaded(weights_path("refiner.safetensors"), lips.device)
-    parts = [crop.added(part, refiner(crop.photo, crop.showing(part), crop.matte)) for part in lips.split(_BATCH, 1)]
-    return torch.lerp(lips, torch.cat(parts, 1), _strength(opacities)[:, None])
+    residuals = [refiner(crop.photo, crop.showing(part), crop.matte) for part in lips.split(_BATCH, 1)]
+    return crop.refined(lips, torch.cat(residuals), opacities)
 
 
 def refine_crops(photo: Tensor, first: Tensor, matte: Tensor, opacity: Tensor) -> Tensor:
@@ -50,20 +59,14 @@ def refine_crops(photo: Tensor, first: Tensor, matte: Tensor, opacity: Tensor) -
     refiner = _loaded(weights_path("refiner.safetensors"), first.device)
     crops = (_resized(x.permute(0, 3, 1, 2), SIZE[::-1]).split(_BATCH) for x in (photo, first, matte))
     residual = _resized(torch.cat([refiner(*part) for part in zip(*crops)]), first.shape[1:3]).permute(0, 2, 3, 1)
-    return torch.lerp(first, (first + residual * matte).clamp(0, 1), _strength(opacity))
+    return torch.lerp(first, (first + residual * matte).clamp(0, 1), strength(opacity))
 
 
 def _resized(pictures: Tensor, shape: tuple[int, ...]) -> Tensor:
     return functional.interpolate(pictures, shape, mode="bilinear", antialias=True)
 
 
-def _strength(opacity: Tensor) -> Tensor:
-    """The refiner has learned from lipsticks that show, and there is nothing to refine in one that does not."""
-    return smoothstep(0.0, 0.6, opacity)
-
-
 @torch.no_grad()
-def refine_array(face: Face, lips: Array, opacities: list[float], backend: str) -> Array:
-    """`refine` for arrays. `backend` has shaded them; a job that was too small for a GPU does not start torch's."""
-    device = "cuda" if (backend == "cuda" and torch.cuda.is_available()) or torch.cuda.is_initialized() else "cpu"
+def refine_array(face: Face, lips: Array, opacities: list[float], device: str) -> Array:
+    """`refine` for arrays."""
     return refine(face, torch.tensor(lips, device=device), torch.tensor(opacities, device=device)).cpu().numpy()

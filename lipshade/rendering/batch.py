@@ -14,6 +14,7 @@ from ..light import AXES, Light
 from ..lipstick import COLORS, SCALARS, Lipstick
 from .mouths import Mouths
 from .on_device import light_tensors, on_device
+from .refining import in_torch
 from .tensors import stacked
 from .uniforms import features_of, material_of, material_values
 
@@ -31,8 +32,7 @@ def paint_mouths(mouths: Mouths, attrs: Lipstick | list[Lipstick], method: str |
     fields, constants, features = shader_inputs(mouths, attrs, light)
     shaded = autograd.shade_batch(fields, constants, features, SettingError).view(mouths.photo.shape)
     if method == "refined":
-        from ..learned.refiner import refine_crops
-
+        refine_crops = in_torch("the refined method, with tensors,").refine_crops
         opacity = fields["opacity"].expand(len(mouths), mouths.matte[0].numel(), 1).reshape(mouths.matte.shape)
         return refine_crops(mouths.photo, shaded, mouths.matte, opacity)
     return shaded

@@ -11,7 +11,7 @@ from lipshade_kernels.backends import for_job
 from .._util.arrays import Array, floats, from_unit
 from .._util.memory import check_memory
 from .._util.tensors import tensors_in, untraced
-from ..errors import SettingError, import_extra, unknown_name
+from ..errors import SettingError, unknown_name
 from ..face.correction import program_of
 from ..face.face import Box, Face
 from ..light import Light, as_light
@@ -49,8 +49,7 @@ def render(
 
     `face` is a `Face`, several from one photo, or anything that `Face.from_image` takes. A list of `attrs` gives a
     stack. With `crop`, only the box around the mouths is returned. `light` replaces the estimate from the photo.
-    `method` is "analytic", "corrected" (the default), "refined", which needs the torch extra, or "tiny", which looks
-    for no landmarks.
+    `method` is "analytic", "corrected" (the default), "refined" or "tiny", which looks for no landmarks.
     With `layer`, the result is the lipstick alone, as straight RGBA: laid over the photo, it gives the picture.
     If an attribute or the light holds a torch tensor, the result is a float tensor in 0..1, with gradients.
     For `Mouths` it is such a tensor of B x h x w x 3. Each attribute is then one value, one for each item, or a map.
@@ -115,7 +114,9 @@ def checked_method(method: str | None) -> str:
     if method not in METHODS:
         raise unknown_name("method", method, METHODS)
     if method == "refined":
-        import_extra("lipshade.learned.refiner", "torch", "the refined method")
+        from .refining import graph_path
+
+        graph_path()  # refuses weights that cannot run here, before any work is done
     return method
 
 
@@ -161,9 +162,9 @@ def _paint(faces: list[Face], lipsticks: list[Lipstick], frame: Box, method: str
             else:
                 shaded = program(*uniforms)
                 if method == "refined":
-                    from ..learned.refiner import refine_array
+                    from .refining import refine
 
-                    shaded = refine_array(face, shaded, [lipstick.opacity for lipstick in batch], backend)
+                    shaded = refine(face, shaded, [lipstick.opacity for lipstick in batch], backend)
                 rounded = cv2.merge([from_unit(plane, stack.dtype) for plane in shaded])
             for n, values in zip(worn[start : start + step], rounded.reshape(len(batch), -1)):
                 mouths[n][face._values_mask] = values

@@ -16,6 +16,7 @@ from ..face.face import Box, Face
 from ..face.kept import kept_with
 from ..light import Light
 from ..lipstick import Lipstick
+from .refining import in_torch
 from .uniforms import features_of, lighting_values, material_values
 
 
@@ -35,8 +36,7 @@ def paint(
         )
         shaded = autograd.shade(program_of(face, method), materials, lighting, features_of(lipsticks), SettingError)
         if method == "refined":
-            from ..learned.refiner import refine
-
+            refine = in_torch("the refined method, with tensors,").refine
             shaded = refine(face, shaded, unflatten(Material, iter(materials.T)).opacity)
         change = 1, _places(face, frame, device), shaded.transpose(0, 1).flatten(1)
         if stack is None:  # not in place, so that under vmap the stack is mapped as the values are

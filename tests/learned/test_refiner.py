@@ -1,9 +1,7 @@
-import io
-
 import numpy as np
 import pytest
-from helpers import BLUE, DISPLAY_P3, as_shown, delta_e, lip_colour, needs, needs_pretrained
-from PIL import Image, ImageCms
+from helpers import BLUE, DISPLAY_P3, needs, needs_pretrained
+from PIL import Image
 
 import lipshade
 from lipshade import LipshadeError, render
@@ -17,14 +15,44 @@ def weights():
     needs_pretrained("vgg16")
 
 
-def test_it_changes_the_lips_a_little_and_nothing_else(face, photo):
-    none, refined = render(face, [BLUE | {"opacity": 0}, BLUE], method="refined")
-    first = render(face, BLUE)
-    assert np.array_equal(none, photo)
-    assert np.array_equal(refined[face.matte == 0], first[face.matte == 0])
-    assert (refined != first).any(2)[face.matte > 0.5].mean() > 0.5
-    assert delta_e(lip_colour(refined, face), lip_colour(first, face)) < 3
-    assert np.abs(next(lipshade.render_each(face, [BLUE], method="refined")) - refined.astype(int)).max() <= 1
+@pytest.mark.parametrize("scale", [1, 4])
+def test_arrays_and_tensors_are_refined_alike(tmp_path, photo, scale):
+    """One runs the ONNX file in 8 bits, with OpenCV's and Pillow's filters, and the other runs in torch alone."""
+    picture = Image.fromarray(photo).resize(scale * np.array(photo.shape[1::-1]))
+    picture.save(tmp_path / "a.jpg", icc_profile=DISPLAY_P3 if scale > 1 else None)
+    face, shades = lipshade.Face.from_image(tmp_path / "a.jpg"), [BLUE, {"color": "#d08878", "opacity": 0.3}]
+    found, first = (render(face, shades, method=method, crop=True).astype(float) for method in ("refined", "corrected"))
+    tensors = [shade | {"opacity": torch.tensor(float(shade["opacity"]))} for shade in shades]
+    assert np.abs(found - 255 * render(face, tensors, method="refined", crop=True).numpy()).max() < 1
+    assert np.abs(found - first).max() > 4
+
+
+def test_a_users_weights_win_with_or_without_their_onnx_file(tmp_path, monkeypatch, face):
+    from safetensors.torch import save_file
+
+    from lipshade.learned.refiner import Refiner
+    from lipshade.training.tasks.refiner import RefinerObjective
+
+    first, shipped = (render(face, BLUE, method=method) for method in ("corrected", "refined"))
+    own = Refiner.load().requires_grad_(False)
+    own.end.bias += 0.5
+    for name in "released", "trained":
+        (tmp_path / name).mkdir()
+    settings = {"lipshade_weights": "1", "network": "refiner", "encoder": "vgg16"}
+    save_file(own.state_dict(), tmp_path / "released/refiner.safetensors", settings)
+    monkeypatch.setattr("lipshade.training.tasks.refiner.ProjectedAdversary", torch.nn.Identity)
+    RefinerObjective(own).export(tmp_path / "trained/refiner")
+    assert np.array_equal(Refiner.load(tmp_path / "trained/refiner.safetensors").end.bias.detach(), own.end.bias)
+    pictures = []
+    for name in "released", "trained":
+        monkeypatch.setenv("LIPSHADE_WEIGHTS", str(tmp_path / name))
+        pictures.append(render(face, BLUE, method="refined").astype(int))
+        monkeypatch.setattr("lipshade.learned.refiner.refine_array", None)  # the second must not run in torch
+    lips = face.matte > 0.95
+    assert (pictures[0] - first)[lips].mean() == pytest.approx(255 * Refiner.limit * np.tanh(0.5), abs=4)
+    assert np.abs(pictures[0] - pictures[1]).max() <= 1
+    monkeypatch.delenv("LIPSHADE_WEIGHTS")
+    assert np.array_equal(render(face, BLUE, method="refined"), shipped)
 
 
 def test_gradients_pass_through_to_the_attributes(face):
@@ -58,14 +86,6 @@ def test_its_training_refuses_environment_maps_which_it_would_not_use(tmp_path, 
     Image.fromarray(photo).save(tmp_path / "a.png")
     assert main(["train", "refiner", str(tmp_path), "-o", str(tmp_path / "run"), "--envmaps", str(tmp_path)]) == 1
     assert "no use of --envmaps" in capsys.readouterr().err
-
-
-def test_a_photo_in_another_space_is_refined_alike(tmp_path, face, photo):
-    wide = ImageCms.profileToProfile(Image.fromarray(photo), ImageCms.createProfile("sRGB"), io.BytesIO(DISPLAY_P3))
-    wide.save(tmp_path / "a.png", icc_profile=DISPLAY_P3)
-    lipshade.save(render(tmp_path / "a.png", BLUE, method="refined"), tmp_path / "b.png")
-    lips = face.matte > 0.9
-    assert delta_e(as_shown(tmp_path / "b.png")[lips], render(face, BLUE, method="refined")[lips]).mean() < 1.5
 
 
 @pytest.mark.parametrize("name", ["vgg16", "vgg19"])

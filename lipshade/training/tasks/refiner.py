@@ -22,6 +22,7 @@ from ..data.pool import Pool
 from ..data.real_lips import RealLips
 from ..data.sources import Sources
 from ..projected import ProjectedAdversary
+from ..refiner_export import export_refiner
 from ..task import Example, Objective, Recipe, Task
 
 RECIPES = {
@@ -79,7 +80,9 @@ class DecoderObjective(Objective):
 
 
 class RefinerObjective(DecoderObjective):
-    def __init__(self, network: SpadeDecoder) -> None:
+    network: Refiner
+
+    def __init__(self, network: Refiner) -> None:
         super().__init__(network)
         self.projected = ProjectedAdversary()
 
@@ -105,6 +108,10 @@ class RefinerObjective(DecoderObjective):
             "adv": patches["adv"] + 0.7 * fooling,
             "discriminator": patches["discriminator"] + telling,
         }
+
+    def export(self, stem: Path, *batch: Tensor) -> Path:
+        super().export(stem, *batch)
+        return export_refiner(self.network, stem.with_suffix(".onnx"))
 
 
 def on_lips(error: Tensor, matte: Tensor, signed: bool = False) -> Tensor:
