@@ -1,15 +1,19 @@
 """Every shade of a catalogue on every photo, and as a swatch."""
 
 import hashlib
+import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from tqdm import tqdm
 
+from lipshade_kernels.native import drjit_lock
+
 from .._util.files import PathLike, as_path, remove_drafts
-from .._util.workers import Workers, open_workers
+from .._util.workers import Workers, cores, open_workers
 from ..errors import LipshadeError, SettingError, whole_number
 from ..photos.write import format_of
 from ..rendering.render import checked_method
@@ -113,6 +117,22 @@ def _check_apart(output: Path, table: Path, sources: list[Path]) -> None:
         raise LipshadeError("the output folder must lie apart from the photos, mattes and catalogue; choose another")
 
 
+@contextmanager
+def _shader_on_half_the_cores() -> Iterator[None]:
+    """The rest are for encoding. Dr.Jit's threads spin between kernels, which would take that time from it."""
+    drjit, half = sys.modules.get("drjit"), max(cores() // 2, 1)
+    with ExitStack() as stack:
+        if drjit and hasattr(drjit, "set_thread_count") and drjit.thread_count() > half:
+            stack.callback(_set_thread_count, drjit, drjit.thread_count())
+            _set_thread_count(drjit, half)
+        yield
+
+
+def _set_thread_count(drjit: Any, count: int) -> None:
+    with drjit_lock:
+        drjit.set_thread_count(count)
+
+
 class _Job:
     def __init__(
         self,
@@ -125,6 +145,7 @@ class _Job:
     ) -> None:
         self._pool, self._output, self._options, self._check_lock = pool, output, options, check_lock
         self._lipsticks = {shade.name: shade.lipstick for shade in shades}
+        self._shares_cores = not remote and pool.threads > 1
         renderer = renderer_digest()
         if remote and pool.submit(renderer_digest).result() != renderer:
             raise LipshadeError("the cluster's workers have another lipshade or other weights; install the same on all")
@@ -137,8 +158,10 @@ class _Job:
         """Returns the photos that failed, and why."""
         self._progress = tqdm(total=len(self._digests) * (len(photos) + len(skins) + 1), unit="picture", disable=None)
         work = chain(self._photo_tasks(photos, suffix), self._swatch_tasks(suffix, swatch_size, skins))
-        with self._progress:
-            for (photo, journal, names), problem in self._pool.finished(work):
+        with self._progress, ExitStack() as stack:
+            for n, ((photo, journal, names), problem) in enumerate(self._pool.finished(work)):
+                if n == 0 and self._shares_cores:  # by now a task has loaded Dr.Jit, if any will
+                    stack.enter_context(_shader_on_half_the_cores())
                 self._check_lock()
                 if problem:
                     self._failed[photo] = problem

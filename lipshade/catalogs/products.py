@@ -1,8 +1,10 @@
 """A shop's shades, read from a table, and the nearest of them to a lipstick."""
 
+import gc
 import warnings
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -61,6 +63,19 @@ def read_catalog(path: PathLike) -> Catalog:
     return catalog
 
 
+@contextmanager
+def _without_collector() -> Iterator[None]:
+    """Rows hold no cycles, and searching them for some, again and again, would double the time of reading them."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_without_collector()
 def parse_catalog(data: bytes, name: str, words: FinishWords | None = None) -> tuple[Catalog, list[Row]]:
     """The products, and the row of each."""
     reading, catalog, rows = read_shades(data, name), Catalog(), []

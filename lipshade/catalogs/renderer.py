@@ -25,6 +25,6 @@ def renderer_digest() -> str:
 def _code_digest() -> str:
     """Once for each process, as the code is loaded once."""
     own = [file for file in _PACKAGE.rglob("*.py") if file.relative_to(_PACKAGE).parts[0] not in _PAINT_NOTHING]
-    files = [*own, *(_PACKAGE / "catalogs" / name for name in ("tasks.py", "thumbnails.py"))]
+    files = [*own, *(_PACKAGE / "catalogs" / name for name in ("jpegs.py", "tasks.py", "thumbnails.py", "writing.py"))]
     files += [file for module in (lipshade_kernels, lipshade_scenes) for file in Path(module.__path__[0]).rglob("*.py")]
     return digest(*sorted(hashlib.sha256(file.read_bytes().replace(b"\r", b"")).hexdigest() for file in files))

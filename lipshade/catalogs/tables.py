@@ -13,6 +13,7 @@ from ..errors import LipshadeError
 from .grids import Line, read_grids, table_bytes
 
 OVERFLOW = "it has more cells than the header; put quotes around any that hold the separator"
+_STARTS_FORMULA = re.compile(r"\s*[=+@-]")
 
 
 class Row(NamedTuple):
@@ -95,5 +96,5 @@ def write_table(path: Path, rows: Iterable[Mapping[str, object]], header: Sequen
 
 
 def _inert(cell: object) -> object:
-    runs = isinstance(cell, str) and re.match(r"\s*[=+@-]", cell) and not re.fullmatch(r"[+-][\d.,]+%?", cell)
+    runs = isinstance(cell, str) and _STARTS_FORMULA.match(cell) and not re.fullmatch(r"[+-][\d.,]+%?", cell)
     return f"'{cell}" if runs else cell

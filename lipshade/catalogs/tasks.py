@@ -1,16 +1,11 @@
 """What a worker does: analyse one photo, or write a batch of pictures."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import cv2
-import numpy as np
-from PIL import Image
 
-from .._util.arrays import Array
 from ..errors import LipshadeError
 from ..face.correction import network_output
 from ..face.face import Face, face_at, shrunk_face_at
@@ -67,36 +62,25 @@ def write_pictures(
     if isinstance(face, str):
         return face
     names, step = list(batch), max(1, (1 << 21) // len(face.pixels[0]))
-    finished = partial(shrunk, longest=options.size) if options.crop else _pasting(face)
     light = replace(face.light, exposure=1.0, cast=1.0) if options.neutral_light else None
-    pictures = PictureFolder(folder, options.quality, face._photo.space.icc, face._photo.metadata)
+    pictures = PictureFolder(folder, _suffix(batch), options.quality, face._photo.space.icc, face._photo.metadata)
+    write = pictures.write if options.crop else pictures.pasting(face._photo.pixels, face.box)
     thumbnails = small and Thumbnails(small, face)
     for part in (names[start : start + step] for start in range(0, len(names), step)):
         mouths = render(face, [batch[name] for name in part], method=options.method, crop=True, light=light)
         for name, mouth in zip(part, mouths):
-            pictures.write(name, finished(mouth))
+            write(name, shrunk(mouth, options.size) if options.crop else mouth)
             if thumbnails:
                 thumbnails.write(name, mouth)
     return None
 
 
-def _pasting(face: Face) -> Callable[[Array], Array | Image.Image]:
-    """Puts each mouth into one copy of the photo. That is Pillow's where it can be, to spare a conversion each time."""
-    pixels = face._photo.pixels
-    canvas = Image.fromarray(pixels).copy() if pixels.dtype == np.uint8 else pixels.copy()
-
-    def paste(mouth: Array) -> Array | Image.Image:
-        if isinstance(canvas, Image.Image):
-            canvas.paste(Image.fromarray(mouth), face.box)
-        else:
-            canvas[face.box.slices] = mouth
-        return canvas
-
-    return paste
+def _suffix(batch: Batch) -> str:
+    return next(iter(batch)).rpartition(".")[2]
 
 
 def write_swatches(style: SwatchStyle, batch: Batch, folder: Path, small: Path | None, options: PictureOptions) -> None:
-    pictures, thumbnails = PictureFolder(folder, options.quality), small and Thumbnails(small)
+    pictures, thumbnails = PictureFolder(folder, _suffix(batch), options.quality), small and Thumbnails(small)
     for name, lipstick in batch.items():
         picture = swatch(lipstick, "arm" if style.skin else "smear", style.size, skin=style.skin)
         pictures.write(name, picture[..., :3] if style.skin else picture)

@@ -44,7 +44,7 @@ class Thumbnails:
 
     def __init__(self, folder: Path, face: Face | None = None) -> None:
         self._face = face
-        self._folder = PictureFolder(folder, _QUALITY, None, face._photo.metadata if face else NO_METADATA)
+        self._folder = PictureFolder(folder, "jpg", _QUALITY, None, face._photo.metadata if face else NO_METADATA)
         if face:
             box = face.box
             half = max(box.right - box.left, box.bottom - box.top) * _MARGIN / 2

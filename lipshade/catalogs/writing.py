@@ -1,35 +1,72 @@
-"""Writing many small pictures into a folder that the job has locked."""
+"""Writing many pictures into a folder that the job has locked."""
 
 import io
 import os
 import secrets
+from collections.abc import Callable
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
+import numpy as np
 from PIL import Image
 
 from .._util import drafts
 from .._util.arrays import Array
+from .._util.files import atomic_write
+from ..face.face import Box
 from ..photos.metadata import NO_METADATA, Metadata
 from ..photos.write import encode_picture, format_named, write_picture
+from .jpegs import Jpegs, PatchedJpegs, is_plain
 
 
 class PictureFolder:
     """Like `write_picture`, each file appears whole or not at all. But that takes longer than encoding a mouth does."""
 
-    def __init__(self, folder: Path, quality: int, icc: bytes | None = None, metadata: Metadata = NO_METADATA) -> None:
-        self._folder, self._settings = folder, (icc, quality, metadata)
+    def __init__(
+        self, folder: Path, suffix: str, quality: int, icc: bytes | None = None, metadata: Metadata = NO_METADATA
+    ) -> None:
+        self._folder, self._format, self._settings = folder, format_named(suffix), (icc, quality, metadata)
         # Named as other drafts are, so that the next job removes one that a kill leaves.
         draft = folder / drafts.PATTERN.replace("*", secrets.token_hex(8))
         self._draft = str(draft) if isinstance(folder, Path) else None
 
     def write(self, name: str, picture: Array | Image.Image) -> None:
+        """`picture` is H x W x 3 or 4."""
+        if self._format == "JPEG" and isinstance(picture, np.ndarray) and is_plain(picture):
+            return self._store(name, self._jpegs.encoded(picture))
+        with suppress(OSError, ValueError):
+            encode_picture(picture, encoded := io.BytesIO(), self._format, *self._settings)
+            return self._store(name, encoded.getvalue())
+        write_picture(picture, self._folder / name, *self._settings)  # which says what went wrong
+
+    def pasting(self, photo: Array, box: Box) -> Callable[[str, Array], None]:
+        """Like `write`, for copies of `photo` that each have another picture in `box`."""
+        if self._format == "JPEG" and is_plain(photo):
+            jpegs = PatchedJpegs(self._jpegs, photo, box)
+            return lambda name, patch: self._store(name, jpegs.encoded(patch))
+        # One copy serves for all. It is Pillow's where it can be, to spare a conversion each time.
+        canvas = Image.fromarray(photo).copy() if photo.dtype == np.uint8 else photo.copy()
+
+        def write(name: str, patch: Array) -> None:
+            if isinstance(canvas, Image.Image):
+                canvas.paste(Image.fromarray(patch), box)
+            else:
+                canvas[box.slices] = patch
+            self.write(name, canvas)
+
+        return write
+
+    @cached_property
+    def _jpegs(self) -> Jpegs:
+        return Jpegs(*self._settings)
+
+    def _store(self, name: str, content: bytes) -> None:
         if self._draft and not os.path.lexists(target := f"{self._folder}{os.sep}{name}"):
             with suppress(OSError, ValueError):
-                encode_picture(picture, encoded := io.BytesIO(), format_named(name.rpartition(".")[2]), *self._settings)
-                with open(self._draft, "xb") as file:  # noqa: PTH123
-                    file.write(encoded.getbuffer())
-                os.rename(self._draft, target)  # noqa: PTH104
-                return
+                with open(self._draft, "xb") as draft:  # noqa: PTH123
+                    draft.write(content)
+                return os.rename(self._draft, target)  # noqa: PTH104
         # This makes the folder, keeps a replaced file's permissions, and says what went wrong.
-        write_picture(picture, self._folder / name, *self._settings)
+        with atomic_write(self._folder / name) as file:
+            file.write(content)
