@@ -2,6 +2,7 @@
 
 import importlib
 import sys
+from collections.abc import Sequence
 from functools import cached_property, partial
 from typing import Any, NamedTuple
 
@@ -160,9 +161,9 @@ def upload(backend: str, values: Any) -> Any:
 class Uploaded:
     """A surface in one back end's memory. Rows and lightings may be NumPy arrays, or tensors on its device."""
 
-    def __init__(self, backend: str, surface: Floats) -> None:
+    def __init__(self, backend: str, surface: Floats | Sequence[Floats]) -> None:
         self.backend, self.types, self.surface = backend, importlib.import_module(f"drjit.{backend}"), surface
-        self.pixels = surface.shape[1]
+        self.pixels = len(surface[0])
 
     def _array(self, values: Any) -> Any:
         return upload(self.backend, values)
@@ -176,7 +177,7 @@ class Uploaded:
 
     @cached_property
     def rows(self) -> Any:
-        return self._array(padded(self.surface.T))
+        return self._array(padded(np.transpose(self.surface)))
 
     def shade(self, materials: Floats, lighting: Floats, features: Features, packed: bool = False) -> Any:
         """3 x materials x pixels, from one flattened `Material` per row; or if `packed`, 1 x materials x pixels."""

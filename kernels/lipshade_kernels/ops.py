@@ -58,8 +58,14 @@ def multiply_add(x: Array, y: Array, z: Array) -> Array:
     return x * y + z
 
 
+@singledispatch
 def clip(x: Array, low: float = 0.0, high: float = 1.0) -> Array:
     return minimum(maximum(x, low), high)
+
+
+# NumPy's maximum with a number is several times slower than its clip, and its scalar would widen float32 arrays.
+clip.register(np.ndarray, lambda x, low=0.0, high=1.0: x.clip(low, high))
+clip.register(float, lambda x, low=0.0, high=1.0: float(min(max(x, low), high)))
 
 
 def lerp(a: Array, b: Array, t: Array) -> Array:

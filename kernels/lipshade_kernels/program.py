@@ -1,5 +1,7 @@
 """Runs the shader over a set of pixels, on any back end. Everything here is rows of float32."""
 
+from collections.abc import Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -18,19 +20,24 @@ _NUMPY_BLOCK = 16384  # pixels at a time, so that temporaries stay in cache
 class Program:
     """The shader bound to fixed pixels, which are uploaded once per back end."""
 
-    def __init__(self, surface: Floats) -> None:
-        """`surface` has one row per float of a `Surface` and perhaps a `Correction`, and one column per pixel."""
-        self.surface, self.size = surface, surface.shape[1]
+    def __init__(self, rows: Floats | Sequence[Floats]) -> None:
+        """There is one row per float of a `Surface` and perhaps a `Correction`, and one column per pixel."""
+        self._rows, self.size = rows, len(rows[0])
         self._uploaded: dict[str, Uploaded] = {}
 
+    @cached_property
+    def surface(self) -> Floats:
+        """The rows as one array."""
+        return np.asarray(self._rows, np.float32)
+
     def __reduce__(self) -> tuple[Any, ...]:
-        return Program, (self.surface,)
+        return Program, (self._rows,)
 
     def uploaded(self, backend: str) -> "Uploaded":
         if backend not in self._uploaded:
             from .jit import Uploaded
 
-            self._uploaded[backend] = Uploaded(backend, self.surface)
+            self._uploaded[backend] = Uploaded(backend, self._rows)
         return self._uploaded[backend]
 
     def __call__(self, backend: str, materials: Floats, lighting: Floats, features: Features) -> Floats:
@@ -41,7 +48,7 @@ class Program:
         for start in range(0, self.size, _NUMPY_BLOCK):
             block = slice(start, start + _NUMPY_BLOCK)
             for n, material in enumerate(materials):
-                columns = list(self.surface[:, block]), list(material[:, None]), list(lighting[:, None])
+                columns = [row[block] for row in self._rows], list(material[:, None]), list(lighting[:, None])
                 result[:, n, block] = shade_columns(*columns, features)
         return result
 

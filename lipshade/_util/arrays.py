@@ -29,6 +29,12 @@ def from_unit(values: Array, dtype: DTypeLike = np.uint8) -> Array:
     return (values.clip(0, 1) * white + (0.5 if white > 1 else 0)).astype(dtype)
 
 
+def median(values: Array) -> Array:
+    """Along the first axis, without the tens of microseconds that `np.median` takes to start."""
+    ordered = np.sort(values, axis=0)
+    return (ordered[(len(values) - 1) // 2] + ordered[len(values) // 2]) / 2
+
+
 def frozen(array: Array) -> Array:
     array.flags.writeable = False
     return array

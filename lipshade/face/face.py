@@ -17,9 +17,10 @@ from ..photos.photo import Photo, shrunk
 from ..photos.read import Source, read_photo
 from .finding import search
 from .finding.landmarks import pixel_landmarks
+from .lips.form import Form, Steady, read_form
 from .lips.own_matte import own_region, read_matte
 from .lips.region import mouth_region
-from .lips.surface import Steady, analyse_lips
+from .lips.surface import surface_and_cues
 from .topology import LIP_CURVES
 
 if TYPE_CHECKING:
@@ -67,7 +68,7 @@ class Face:
     _cues: Array
     _found: search.Sighting
     _changes: Array | None = None
-    """The corrector's output, if it is not to be computed from this photo alone."""
+    """The corrector's output, if that is known already or is not to come from this photo alone."""
 
     @classmethod
     def from_image(cls, source: Source | Photo) -> "Face":
@@ -138,7 +139,9 @@ class Face:
     def _values_mask(self) -> Array:
         """Over `box` and the photo's channels: the colours of `pixels`. NumPy writes through a mask in whole runs."""
         mask = np.zeros(self._photo.pixels[self.box.slices].shape, bool)
-        mask[(*self.pixels, slice(3))] = True
+        firsts = self._places_in(self.box) * self._photo.pixels.shape[2]
+        for channel in range(3):
+            mask.ravel()[channel:][firsts] = True
         return frozen(mask)
 
     @cached_property
@@ -156,15 +159,35 @@ class Face:
         return face_mesh(self.landmarks, self._photo.size)
 
 
+@dataclass(frozen=True, eq=False)
+class Draft:
+    """A `Face` whose analysis has come as far as the corrector needs."""
+
+    _photo: Photo
+    landmarks: Array
+    light: Light
+    box: Box
+    pixels: tuple[Array, Array]
+    surface: Form
+    _found: search.Sighting
+
+    def finished(self) -> Face:
+        rows, cues = surface_and_cues(self._photo, self._found.head, self.surface)
+        return Face(self._photo, self.landmarks, self.light, self.box, self.pixels, rows, cues, self._found)
+
+
 def face_at(photo: Photo, found: search.Sighting, steady: Steady | None = None, matte: Array | None = None) -> Face:
     """Analyses the lips of a face that has been found. `matte` is the user's own, over the whole photo."""
+    return draft_at(photo, found, steady, matte).finished()
+
+
+def draft_at(photo: Photo, found: search.Sighting, steady: Steady | None = None, matte: Array | None = None) -> Draft:
     region_of = mouth_region if matte is None else partial(own_region, matte=matte)
     if not found.mouth or not (region := region_of(photo, found.landmarks, found.mouth)):
         raise search.refusal(photo, saw_face=True)
-    lips = analyse_lips(photo, found.landmarks, found.head, region, steady, given=matte is not None)
+    form = read_form(found.landmarks, found.head, region, steady, given=matte is not None)
     box = Box(region.columns.start, region.rows.start, region.columns.stop, region.rows.stop)
-    pixels = np.divmod(lips.pixels, box.right - box.left)
-    return Face(photo, found.landmarks, lips.light, box, pixels, lips.surface, lips.cues, found)
+    return Draft(photo, found.landmarks, form.light, box, np.divmod(form.pixels, box.right - box.left), form, found)
 
 
 def shrunk_face_at(photo: Photo, found: search.Sighting, longest: int) -> Face:

@@ -1,11 +1,12 @@
 """Which of MediaPipe's landmarks are what, and smooth curves through the lips'."""
 
+import math
 from functools import cache
 
 import cv2
 import numpy as np
 
-from .._util.arrays import Array
+from .._util.arrays import Array, median
 
 LANDMARKS = 468
 FOREHEAD, NOSE_TIP, CHIN, RIGHT_CHEEK, LEFT_CHEEK = 10, 1, 152, 234, 454
@@ -55,25 +56,24 @@ def outline_mask(curves: Array, size: tuple[int, int]) -> Array:
 
 
 def face_height(landmarks: Array) -> float:
-    return float(np.linalg.norm(landmarks[CHIN] - landmarks[FOREHEAD]))
+    return math.dist(landmarks[CHIN].tolist(), landmarks[FOREHEAD].tolist())
 
 
 def face_roll(landmarks: Array) -> float:
     """Clockwise, in radians. From the face's long axis, which unlike the line of the eyes survives a profile."""
     down = landmarks[CHIN] - landmarks[FOREHEAD]
-    return float(np.arctan2(-down[0], down[1]))
+    return math.atan2(-down[0], down[1])
 
 
 def upright_bounds(points: Array, roll: float) -> tuple[Array, Array]:
     """The centre and the (width, height) of the box around `points` that is turned by `roll`."""
-    axes = np.array([[np.cos(roll), np.sin(roll)], [-np.sin(roll), np.cos(roll)]])
-    turned = points[..., :2].reshape(-1, 2) @ axes.T
-    low, high = turned.min(0), turned.max(0)
+    axes = np.array([[math.cos(roll), math.sin(roll)], [-math.sin(roll), math.cos(roll)]])
+    turned = axes @ points[..., :2].reshape(-1, 2).T
+    low, high = turned.min(1), turned.max(1)
     return (low + high) / 2 @ axes, high - low
 
 
 def skin_colour(linear: Array, points: Array) -> Array:
     """The median of a crop at the `BARE_SKIN` landmarks, which `points` gives in the crop's coordinates."""
     x, y = np.rint(points[BARE_SKIN, :2]).astype(int).clip(0, np.array(linear.shape[1::-1]) - 1).T
-    middle = len(BARE_SKIN) // 2
-    return np.sort(linear[y, x], axis=0)[middle - 1 : middle + 1].mean(0)  # np.median is slow to start
+    return median(linear[y, x])

@@ -10,6 +10,7 @@ import numpy as np
 from lipshade_kernels.native import was_interrupt, without_line
 
 from .._util.arrays import Array
+from .._util.overlap import long_call
 from . import opencv, tflite
 
 _Run = Callable[[Sequence[Array]], list[Array]]
@@ -62,7 +63,7 @@ class LiteNetwork:
         def run(inputs: Sequence[Array]) -> list[Array]:
             for index, values in zip(sources, inputs):
                 interpreter.set_tensor(index, values[None])
-            interpreter.invoke()
+            long_call(interpreter.invoke)
             return [interpreter.get_tensor(index)[0] for index in results]
 
         return run

@@ -10,12 +10,12 @@ from typing import Any
 import cv2
 import numpy as np
 
-from .._util.arrays import Array
+from .._util.arrays import Array, floats
 from .._util.files import read_bytes
+from .._util.layout import channels_first, channels_last
 from ..errors import LipshadeError
 from . import lite, opencv
 
-_SHIPPED = Path(__file__).parent.parent / "weights"
 _Shapes = tuple[tuple[str, tuple[int, ...]], ...]
 FAILURES = (cv2.error, RuntimeError, ValueError)
 """What a damaged network raises."""
@@ -30,10 +30,15 @@ def users_folder() -> Path | None:
     return Path(folder)
 
 
+@cache
+def _shipped(name: str) -> Path:
+    return Path(__file__).parent.parent / "weights" / name
+
+
 def weights_path(name: str) -> Path:
     """A file in the user's folder takes the place of the shipped one."""
     folder = users_folder()
-    return folder / name if folder and (folder / name).exists() else _SHIPPED / name
+    return folder / name if folder and (folder / name).exists() else _shipped(name)
 
 
 def weights_digest() -> str:
@@ -70,8 +75,8 @@ def _on_litert(graph: bytes, shapes: _Shapes, outputs: tuple[str, ...] = ()) -> 
 def run_fastest(graph: bytes, inputs: Mapping[str, Array], outputs: Sequence[str] = ()) -> list[Array]:
     """Like `run_graph`, but with LiteRT where that can. Arrays are C x H x W. A model is built for each shape."""
     if network := _on_litert(graph, tuple((name, x.shape) for name, x in inputs.items()), tuple(outputs)):
-        results = network(*(np.ascontiguousarray(x.transpose(1, 2, 0), np.float32) for x in inputs.values()))
-        return [np.ascontiguousarray(result.transpose(2, 0, 1)) for result in results]
+        results = network(*(channels_last(floats(x)) for x in inputs.values()))
+        return [channels_first(result) for result in results]
     return run_graph(graph, inputs, outputs)
 
 

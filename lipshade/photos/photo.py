@@ -30,8 +30,8 @@ class Photo:
     def view(self, affine: Array, size: tuple[int, int]) -> Array:
         """An 8-bit sRGB crop of `size`; `affine` takes photo coordinates to the crop's. Black beyond the photo."""
         pixels = self.pixels
-        if np.hypot(*affine[0, :2]) < 1 / 1.9 and pixels.size <= _HALVED_UP_TO and min(self.size) > 1:
-            pixels, affine = self._halved, np.column_stack([2 * affine[:, :2], transform(np.full(2, 0.5), affine)])
+        if scale_of(affine) < 1 / 1.9 and pixels.size <= _HALVED_UP_TO and min(self.size) > 1:
+            pixels, affine = self._halved, rebased(affine, 0.5, 0.5, 2)
         return self.space.srgb8(np.ascontiguousarray(warp(pixels, affine, size)[..., :3]))
 
     @cached_property
@@ -45,14 +45,19 @@ def transform(points: Array, affine: Array) -> Array:
     return points[..., :2] @ affine[:, :2].T + affine[:, 2]
 
 
+def scale_of(affine: Array) -> float:
+    """By how much a 2 x 3 similarity enlarges."""
+    return math.hypot(affine[0, 0], affine[0, 1])
+
+
 def moved(landmarks: Array, affine: Array) -> Array:
     """`transform` for N x 3 points with a depth, which is scaled alike."""
-    return np.column_stack([transform(landmarks, affine), landmarks[:, 2] * np.hypot(*affine[0, :2])])
+    return np.column_stack([transform(landmarks, affine), landmarks[:, 2] * scale_of(affine)])
 
 
-def rebased(affine: Array, left: int, top: int) -> Array:
-    """`affine`, for coordinates whose origin is the pixel at `left`, `top`."""
-    return np.column_stack([affine[:, :2], transform(np.array([left, top]), affine)])
+def rebased(affine: Array, left: float, top: float, step: float = 1) -> Array:
+    """`affine`, for coordinates whose origin is at `left`, `top`, and whose unit is `step` pixels."""
+    return np.array([[a * step, b * step, a * left + b * top + c] for a, b, c in affine.tolist()])
 
 
 def similarity(centre: Array, width: float, roll: float, size: tuple[int, int]) -> Array:
@@ -69,9 +74,8 @@ def footprint(affine: Array, size: tuple[int, int], within: tuple[int, int], mar
     for (a, b, c), length in zip(cv2.invertAffineTransform(affine).tolist(), within):
         centre = (a * (size[0] - 1) + b * (size[1] - 1)) / 2 + c
         reach = (abs(a) * size[0] + abs(b) * size[1]) / 2 + margin
-        spans.append(
-            slice(*(min(max(end, 0), length) for end in (math.floor(centre - reach), math.ceil(centre + reach + 1))))
-        )
+        start, stop = math.floor(centre - reach), math.ceil(centre + reach + 1)
+        spans.append(slice(min(max(start, 0), length), min(max(stop, 0), length)))
     return spans[1], spans[0]
 
 
@@ -82,19 +86,18 @@ def _half(pixels: Array) -> Array:
 
 def warp(pixels: Array, affine: Array, size: tuple[int, int]) -> Array:
     """`cv2.warpAffine` without aliasing, reading only the part of `pixels` that the crop covers."""
-    shrink = 1 / np.hypot(*affine[0, :2])
+    shrink = 1 / scale_of(affine)
     rows, columns = footprint(affine, size, (pixels.shape[1], pixels.shape[0]), int(2 * shrink))
     # Skipping pixels first bounds the cost on huge photos; 16 or more are still averaged into each.
     skip = max(1, int(shrink / 6))
     part, step = pixels[rows, columns][::skip, ::skip], skip
-    origin = np.array([columns.start, rows.start], float)
     if not part.size:
         return np.zeros((size[1], size[0], *pixels.shape[2:]), pixels.dtype)
     while shrink / step > 1.9 and min(part.shape[:2]) > 1:
         part = _half(part)
-        origin += step / 2
         step *= 2
-    return cv2.warpAffine(part, np.column_stack([affine[:, :2] * step, transform(origin, affine)]), size)
+    middle = (step - skip) / 2  # of the pixels that were averaged into the first
+    return cv2.warpAffine(part, rebased(affine, columns.start + middle, rows.start + middle, step), size)
 
 
 def shrunk(pixels: Array, longest: int | None) -> Array:

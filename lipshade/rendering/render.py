@@ -1,6 +1,7 @@
 """Putting lipstick on faces."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any, TypeAlias
 
 import cv2
@@ -10,10 +11,12 @@ from lipshade_kernels.backends import for_job
 
 from .._util.arrays import Array, floats, from_unit
 from .._util.memory import check_memory
+from .._util.overlap import aside
 from .._util.tensors import tensors_in, untraced
 from ..errors import SettingError, unknown_name
-from ..face.correction import program_of
-from ..face.face import Box, Face
+from ..face.correction import finished_with_output, program_of
+from ..face.face import Box, Face, draft_at
+from ..face.finding.search import largest_face
 from ..light import Light, as_light
 from ..lipstick import Attrs, Lipstick, as_lipstick
 from ..photos.origins import origin_of
@@ -31,6 +34,7 @@ METHODS = ("analytic", "corrected", "refined", "tiny")
 DEFAULT_METHOD = "corrected"
 # Pixels times shades in one kernel launch: enough to fill a GPU, or few enough to stay in a CPU's cache.
 _LANES = {"cuda": 1 << 22, "llvm": 1 << 20, "numpy": 1 << 16}
+_SLOW_TO_COPY = 1 << 23  # bytes; a larger photo is copied while its face is looked for
 
 Faces: TypeAlias = Face | Sequence[Face] | Photo | Source
 
@@ -68,11 +72,17 @@ def render(
     if isinstance(face, np.ndarray):  # this face does not outlive the call, so it need not own its pixels
         face = Photo(checked_pixels(face).view(), *origin_of(face))
     photo, faces, method, light = _checked(face, method, crop, light)
-    frame = Box.around(item.box for item in faces) if crop else Box(0, 0, *photo.size)
+    tensors, frame = tensors_in([*lipsticks, light] if light else lipsticks), Box(0, 0, *photo.size)
+    copies: Callable[[], Array] = partial(_copies, photo, frame, len(lipsticks))
+    if not (faces or crop or tensors) and photo.pixels.nbytes > _SLOW_TO_COPY:
+        copies = aside(copies)
+    faces = faces or _faces_in(photo, method)
+    if crop:
+        copies = partial(_copies, photo, frame := Box.around(item.box for item in faces), len(lipsticks))
     if method == "tiny":
         materials = floats([material_values(checked_shade(lipstick)) for lipstick in lipsticks])
-        paint_shades(stack := _copies(photo, frame, len(lipsticks)), frame, photo, faces, materials)
-    elif tensors := tensors_in([*lipsticks, light] if light else lipsticks):
+        paint_shades(stack := copies(), frame, photo, faces, materials)
+    elif tensors:
         if layer:
             raise SettingError("a layer has no gradients; give plain numbers, or leave layer out")
         from .tensors import paint
@@ -80,7 +90,7 @@ def render(
         batch = paint(faces, lipsticks, frame, method, light, tensors[0].device)
         return batch[0] if single and not lipsticks[0].batched and not (light and light.batched) else batch
     else:
-        stack = _paint(faces, lipsticks, frame, method, light)
+        _paint(stack := copies(), frame, faces, lipsticks, method, light)
     return (_layers(stack, photo, frame) if layer else stack)[0 if single else ...]
 
 
@@ -97,7 +107,7 @@ def render_each(
     items = _several(attrs)
     if not isinstance(face, Mouths):
         photo, faces, method, light = _checked(face, method, crop, light)
-        face = faces or photo
+        face = faces or _faces_in(photo, method) or photo
     return (render(face, as_lipstick(item), method=method, crop=crop, light=light, layer=layer) for item in items)
 
 
@@ -121,7 +131,7 @@ def checked_method(method: str | None) -> str:
 
 
 def _checked(face: Faces, method: str | None, crop: bool, light: Any) -> tuple[Photo, list[Face], str, Light | None]:
-    """The tiny method looks for no face, so with it there may be none."""
+    """There are no faces if a picture was given."""
     method = checked_method(method)
     if method == "tiny" and light is not None:
         raise SettingError("the tiny method takes no light; leave it out, or use the default method")
@@ -131,8 +141,7 @@ def _checked(face: Faces, method: str | None, crop: bool, light: Any) -> tuple[P
     if not isinstance(face, list | tuple):
         if method == "tiny" and crop:
             raise SettingError("the tiny method finds no face to crop to; give it a Face, or leave crop out")
-        photo = face if isinstance(face, Photo) else read_photo(face)  # type: ignore[arg-type]
-        return photo, [] if method == "tiny" else [Face.from_image(photo)], method, light
+        return read_photo(face), [], method, light  # type: ignore[arg-type]
     if not face or not all(isinstance(item, Face) for item in face):
         raise SettingError("a list of faces must hold one or more Faces of one photo, as Face.all gives")
     photo = face[0]._photo
@@ -141,9 +150,21 @@ def _checked(face: Faces, method: str | None, crop: bool, light: Any) -> tuple[P
     return photo, list(face), method, light
 
 
-def _paint(faces: list[Face], lipsticks: list[Lipstick], frame: Box, method: str, light: Light | None) -> Array:
+def _faces_in(photo: Photo, method: str) -> list[Face]:
+    """The largest; or none for the tiny method, which looks for no face."""
+    if method == "tiny":
+        return []
+    if method == "analytic":
+        return [Face.from_image(photo)]
+    face, output = finished_with_output(draft_at(photo, largest_face(photo)))
+    return [face._with_changes(output)]
+
+
+def _paint(
+    stack: Array, frame: Box, faces: list[Face], lipsticks: list[Lipstick], method: str, light: Light | None
+) -> None:
+    """`stack` holds a copy of the photo's `frame` for each lipstick."""
     photo, preferred = faces[0]._photo, get_backend()
-    stack = _copies(photo, frame, len(lipsticks))
     worn = [n for n, lipstick in enumerate(lipsticks) if lipstick.opacity]
     for face in faces:
         program = program_of(face, method)
@@ -168,7 +189,6 @@ def _paint(faces: list[Face], lipsticks: list[Lipstick], frame: Box, method: str
                 rounded = cv2.merge([from_unit(plane, stack.dtype) for plane in shaded])
             for n, values in zip(worn[start : start + step], rounded.reshape(len(batch), -1)):
                 mouths[n][face._values_mask] = values
-    return stack
 
 
 def _layers(stack: Array, photo: Photo, frame: Box) -> Array:

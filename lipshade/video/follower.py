@@ -1,18 +1,22 @@
 """One face, followed and steadied while it stays in view."""
 
+from collections.abc import Callable
+from functools import partial
+
 import cv2
 import numpy as np
 
 from lipshade_kernels.ops import lerp
 
 from .._util.arrays import Array
+from .._util.overlap import overlapped
 from ..errors import LipsHiddenError
-from ..face.correction import network_output
-from ..face.face import Face, face_at
+from ..face.correction import finished_with_output
+from ..face.face import Face, draft_at
 from ..face.finding.detect import landmarks_in, window_around
 from ..face.finding.search import Sighting
 from ..face.lips import matte
-from ..face.lips.exposure import read_head, reframed_head
+from ..face.lips.exposure import Head, read_head, reframed_head
 from ..light import Light
 from ..photos.photo import Photo
 from .steadying import change_between, drift, share, steadied_landmarks, steadied_light, steadied_mouth
@@ -32,6 +36,8 @@ class Follower:
         self._probe: tuple[Array, Array, Array] | None = None
         """This frame's first look at the mouth: its affine, its crop, and the change from the last crop."""
         self._light: Light | None = None
+        self._estimate: Light | None = None
+        """The latest, which `_light` moves towards."""
         self._changes: Array | None = None
 
     def followed(self, photo: Photo) -> Sighting | None:
@@ -47,16 +53,25 @@ class Follower:
             if (measured := landmarks_in(photo, window_around(landmarks))) is None:
                 return None
             landmarks = steadied_landmarks(landmarks, measured, share(0.3, fps / (_READ_EVERY if still else 1)))
+        mouth, head = overlapped(
+            lambda: self._mouth_at(photo, landmarks, still), lambda: self._head_at(photo, landmarks)
+        )
+        return Sighting(landmarks, head, mouth) if head and mouth else None
+
+    def _head_at(self, photo: Photo, landmarks: Array) -> Head | None:
         head = reframed_head(photo, landmarks, self._head)
-        if self._age % _READ_EVERY == 0:
-            if (read := read_head(photo, landmarks)).plausibility < -1:
-                return None
-            weight = max(share(1.0, fps / _READ_EVERY), 1 / (2 + self._age / _READ_EVERY))
-            head = head._replace(illuminant=lerp(head.illuminant, read.illuminant, weight))
+        if self._age % _READ_EVERY:
+            return head
+        if (read := read_head(photo, landmarks)).plausibility < -1:
+            return None
+        weight = max(share(1.0, self._fps / _READ_EVERY), 1 / (2 + self._age / _READ_EVERY))
+        return head._replace(illuminant=lerp(head.illuminant, read.illuminant, weight))
+
+    def _mouth_at(self, photo: Photo, landmarks: Array, still: bool) -> matte.MatteReading | None:
         if still and self._age % 2 and self._reading and self._probe and self._probe[2].max() < 0.2:
             # No part of the mouth has changed, so the matte's network rests for a frame.
-            return Sighting(landmarks, head, self._reading._replace(affine=matte.mouth_affine(landmarks)))
-        return Sighting(landmarks, head, mouth) if (mouth := matte.read_mouth(photo, landmarks)) else None
+            return self._reading._replace(affine=matte.mouth_affine(landmarks))
+        return matte.read_mouth(photo, landmarks)
 
     def found_again(self, photo: Photo, found: Sighting) -> Sighting:
         """A search's sighting of this face, as in profile or behind a hand, with the exposure carried over."""
@@ -74,14 +89,19 @@ class Follower:
         )
         weight = lerp(share(0.15, self._fps), 1, change)
         self._mouth, self._crop = steadied_mouth(self._mouth, found.mouth, weight) if self._mouth else found.mouth, crop
+        moving = cv2.mean(change, (found.mouth.logits > 0).view(np.uint8))[0]
+        # The lamps and the corrections are averaged over many frames, so neither is read from each.
+        afresh = moving > 0.25 or self._age % _READ_EVERY == 2
         try:
-            face = face_at(photo, found._replace(mouth=self._mouth), self._steadied_light)
+            draft = draft_at(photo, found._replace(mouth=self._mouth), partial(self._steadied_light, afresh))
         except LipsHiddenError:
             return None
-        moving = float(change[found.mouth.logits > 0].mean())
-        if self._changes is None or moving > 0.25 or self._age % _READ_EVERY == 2:
-            output, weight = network_output(face), lerp(share(0.2, self._fps / _READ_EVERY), 0.8, moving)
+        if self._changes is None or afresh:
+            face, output = finished_with_output(draft)
+            weight = lerp(share(0.2, self._fps / _READ_EVERY), 0.8, moving)
             self._changes = output if self._changes is None else lerp(self._changes, output, weight)
+        else:
+            face = draft.finished()
         return face._with_changes(self._changes)
 
     def _look(self, photo: Photo, affine: Array) -> tuple[Array, Array, Array]:
@@ -92,6 +112,9 @@ class Follower:
             np.ones(crop.shape[:2], np.float32) if self._crop is None else change_between(self._crop, crop),
         )
 
-    def _steadied_light(self, light: Light) -> Light:
-        self._light = steadied_light(self._light, light, share(0.3, self._fps)) if self._light else light
+    def _steadied_light(self, afresh: bool, estimate: Callable[[], Light]) -> Light:
+        if afresh or not self._estimate:
+            self._estimate = estimate()
+        before, now = self._light, self._estimate
+        self._light = steadied_light(before, now, share(0.3, self._fps), self._head.illuminant) if before else now
         return self._light

@@ -1,7 +1,6 @@
 """Filters that hold a value still under noise, and let go at once when it really moves."""
 
 import math
-from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -9,6 +8,7 @@ import numpy as np
 from lipshade_kernels.ops import lerp, normalize, smoothstep
 
 from .._util.arrays import Array, floats
+from ..face.lips.light import exposure_and_cast
 from ..face.lips.matte import MatteReading
 from ..face.topology import LIP_CURVES, face_height
 from ..light import Light
@@ -50,10 +50,10 @@ def steadied_mouth(before: MatteReading, now: MatteReading, weight: Array) -> Ma
     return MatteReading(now.affine, logits, lerp(before.across, now.across, weight))
 
 
-def steadied_light(before: Light, now: Light, weight: float) -> Light:
-    """The lamps are averaged. The exposure and cast are `now`'s, which follow the skin."""
+def steadied_light(before: Light, now: Light, weight: float, illuminant: Array) -> Light:
+    """The lamps are averaged. The exposure and cast are those of `illuminant`, which follows the skin."""
     directions, colors, ambient = (
         lerp(np.array(getattr(before, name)), np.array(getattr(now, name)), weight)
         for name in ("directions", "colors", "ambient")
     )
-    return replace(now, directions=normalize(directions.T).T, colors=colors, ambient=ambient)
+    return Light(normalize(directions.T).T, colors, now.radii, ambient, *exposure_and_cast(illuminant))

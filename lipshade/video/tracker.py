@@ -80,10 +80,10 @@ class Tracker:
         step = 1 + max(photo.size) // 64
         now = cv2.blur(photo.space.srgb8(np.ascontiguousarray(photo.pixels[::step, ::step, :3])), (3, 3))
         before, scene = (self._thumbnail, self._scene) if photo.size == self._size else (None, None)
-        if scene is None or (cv2.absdiff(now, scene) > _NEW_SCENE).mean() > 0.5:
+        if scene is None or np.count_nonzero(cv2.absdiff(now, scene) > _NEW_SCENE) > now.size / 2:
             self._scene = None
         self._thumbnail, self._size = now, photo.size
-        return before is None or bool(cv2.absdiff(now, before).mean() > _CUT)
+        return before is None or cv2.norm(now, before, cv2.NORM_L1) > _CUT * now.size
 
     def _searched(self, photo: Photo, followed: list[Sighting]) -> dict[Person, Sighting]:
         """The people besides those who were followed, if it is time to look for them."""

@@ -1,5 +1,6 @@
 """Where faces may be, and the landmarks there."""
 
+import math
 from typing import NamedTuple
 
 import cv2
@@ -24,7 +25,9 @@ class Window(NamedTuple):
         return similarity(self.centre, self.side, self.roll, (size, size))
 
     def to_photo(self, shares: Array) -> Array:
-        return transform(shares[..., :2] - 0.5, cv2.invertAffineTransform(self.affine(1)))
+        """... x 2 points, from shares of the window's side."""
+        cos, sin = self.side * math.cos(self.roll), self.side * math.sin(self.roll)
+        return (shares[..., :2] - 0.5) @ np.array([[cos, sin], [-sin, cos]]) + self.centre
 
 
 class Detection(NamedTuple):
@@ -50,9 +53,9 @@ def detect_faces(photo: Photo, within: Window, reach: models.Reach) -> list[Dete
     size = models.DETECTOR_SIZE[reach]
     found = []
     for score, box, keypoints in models.detect(photo.view(within.affine(size), (size, size)), reach):
-        eyes = keypoints[1] - keypoints[0]
-        side_on = bool(np.hypot(*eyes) < 0.25 * box[2])
-        roll = within.roll + (0.0 if side_on else float(np.arctan2(eyes[1], eyes[0])))
+        across, down = (keypoints[1] - keypoints[0]).tolist()  # from eye to eye
+        side_on = bool(math.hypot(across, down) < 0.25 * box[2])
+        roll = within.roll + (0.0 if side_on else math.atan2(down, across))
         window = Window(within.to_photo(box[:2] + box[2:] / 2), _MARGIN * max(box[2:]) * within.side, roll)
         found.append(Detection(window, score, side_on, within.to_photo(keypoints[3])))
     return sorted(found, key=lambda detection: -detection.window.side)

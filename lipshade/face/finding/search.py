@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..._util.arrays import Array
+from ..._util.overlap import overlapped
 from ..._util.workers import cores, open_workers
 from ...errors import LipshadeError, LipsHiddenError, NoFaceError
 from ...photos.photo import Photo, transform
@@ -61,7 +62,8 @@ class Sighting(NamedTuple):
 
 
 def sight(photo: Photo, landmarks: Array) -> Sighting:
-    return Sighting(landmarks, read_head(photo, landmarks), read_mouth(photo, landmarks))
+    mouth, head = overlapped(lambda: read_mouth(photo, landmarks), lambda: read_head(photo, landmarks))
+    return Sighting(landmarks, head, mouth)
 
 
 def largest_face(photo: Photo, thorough: bool = True, hidden_too: bool = False) -> Sighting:
@@ -158,7 +160,8 @@ def _largest_first(photo: Photo, visible: list[Sighting], saw_face: bool) -> lis
 
 
 def _share_within(photo: Photo, points: Array, margin: float = 0) -> float:
-    return float(((points[..., :2] >= margin) & (points[..., :2] < np.subtract(photo.size, margin))).all(-1).mean())
+    x, y, (width, height) = points[..., 0], points[..., 1], photo.size
+    return np.count_nonzero((np.minimum(x, y) >= margin) & (x < width - margin) & (y < height - margin)) / x.size
 
 
 def _is_whole(photo: Photo, face: Sighting) -> bool:
@@ -233,10 +236,9 @@ def _examine(photo: Photo, detection: Detection, look: _Look) -> Sighting | None
         # These boxes are looser, and the landmarks are better for a second pass.
         closer = landmarks_in(photo, window_around(landmarks))
         landmarks = landmarks if closer is None else closer
-    head = read_head(photo, landmarks)
+    head, mouth = (read_head(photo, landmarks), None) if detection.side_on else sight(photo, landmarks)[1:]
     if head.plausibility < (-1 if usual else 1):
         return None
-    mouth = None if detection.side_on else read_mouth(photo, landmarks)
     if detection.side_on or (not mouth and head_axes(landmarks)[2, 2] < _FRONTAL):
         landmarks, mouth = read_profile(photo, landmarks, detection.mouth)
     found = Sighting(landmarks, head, mouth)

@@ -1,10 +1,11 @@
 """Taking off lipstick that is already worn."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from lipshade_kernels.ops import lerp, smoothstep
+from lipshade_kernels.ops import clip, lerp, smoothstep
 
 from ..._util.arrays import Array
 from ..filters import blur, blur_within, quantile
@@ -21,6 +22,7 @@ _SPREAD = np.array([0.5, 0.25, 0.22])
 # Powers of the shading. Red light travels furthest in flesh, and so fills its shadows.
 _SHADOW_REDDENING = np.array([-0.1, 0.25, 0.3], np.float32)
 _TO_LOG_RGB = np.array([[1, 1, 0], [1, 0, 0], [1, 0, 1]])
+_FROM_LOG_RGB = np.linalg.inv(_TO_LOG_RGB)
 
 
 class Bared(NamedTuple):
@@ -38,10 +40,10 @@ def bare_tone(tone: Array, skin: Array) -> tuple[Array, float]:
     usual = lerp(_LIP_OVER_SKIN[0], _LIP_OVER_SKIN[1], np.interp(log_skin[1], _SKIN_GREEN, (0, 1)))
     # A vivid grade makes lips redder against skin, as it does skin against grey.
     grade = (log_skin[0] - log_skin[1]) / _USUAL_SKIN_REDNESS
-    usual *= np.clip(grade, 1, 1.6) ** np.array([0, 1, -1])
-    found = np.linalg.solve(_TO_LOG_RGB, np.log(tone + 0.004) - log_skin)
-    worn = smoothstep(1.9, 3.2, np.linalg.norm((found - usual) / _SPREAD))
-    return np.exp(log_skin + _TO_LOG_RGB @ usual).astype(np.float32), float(worn)
+    usual *= clip(float(grade), 1, 1.6) ** np.array([0, 1, -1])
+    found = _FROM_LOG_RGB @ (np.log(tone + 0.004) - log_skin)
+    worn = smoothstep(1.9, 3.2, math.hypot(*(found - usual) / _SPREAD))
+    return np.exp(log_skin + _TO_LOG_RGB @ usual).astype(np.float32), worn
 
 
 def take_off(region: Region, parts: Intrinsics, skin: Array, illuminant: Array) -> Bared | None:

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from lipshade_kernels.color import encode
-from lipshade_kernels.ops import smoothstep
+from lipshade_kernels.ops import clip, smoothstep
 
 from ..._util.arrays import Array
 from ..filters import blur
@@ -19,7 +19,7 @@ _SKIN_REDNESS, _GRADE = (0.0, 0.38, 0.95, 1.4), (0.62, 1.0, 1.0, 1.15)
 
 def blur_of(region: Region) -> float:
     """In units. Pixels are a blur too."""
-    return float(np.clip(max(region.softness, 0.5) / region.unit, 0.05, 1.6))
+    return clip(max(region.softness, 0.5) / region.unit, 0.05, 1.6)
 
 
 def edge_depth(region: Region, matte: Array) -> Array:
@@ -37,7 +37,7 @@ def border(depth: Array, along: Array, across: Array) -> Array:
 
 def redness(region: Region, linear: Array) -> Array:
     """H x W. It stays near 0 if lips and skin are alike."""
-    floor = 0.05 * float(linear[0].mean())
+    floor = 0.05 * cv2.mean(linear[0])[0]
     red = blur(np.log((linear[0] + floor) / (linear[1] + floor)), 0.6 * region.unit)
     around = region.skin_beyond(2)
     lips, skin = (cv2.mean(red, where.view(np.uint8))[0] for where in (region.core > 0.5, around))
@@ -61,7 +61,7 @@ def colour_variation(encoded: Array, core: Array) -> tuple[Array, Array]:
 
 def black_level(head: Head, linear: Array) -> float:
     """From the darkest value on the face and in the mouth's pixels."""
-    return float(np.clip(min(head.crop.min() / 255, encode(linear.min())) - _DARKEST_DETAIL, 0, 0.25))
+    return clip(float(min(head.crop.min() / 255, encode(linear.min()))) - _DARKEST_DETAIL, 0, 0.25)
 
 
 def grade(head: Head) -> float:

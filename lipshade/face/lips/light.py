@@ -1,9 +1,12 @@
 """Where the light comes from: the face's shading and the lips' own highlight both tell."""
 
+import math
+
+import cv2
 import numpy as np
 
 from lipshade_kernels.color import LUMA
-from lipshade_kernels.ops import normalize
+from lipshade_kernels.ops import clip, normalize
 
 from ..._util.arrays import Array
 from ...light import Light
@@ -14,23 +17,25 @@ from ..topology import EYES, LANDMARKS, LIP_CURVES
 from .exposure import SIZE, Head
 
 _UP_FRONT = np.array([0.0, 0.35, 0.94])  # where portrait light usually is, in the head's axes
+_STIFFNESS = np.diag([1.0, 2.0, 3.0, 0.5])  # how firmly each harmonic is held to that light
+_EYES, _LUMA = np.array(EYES), np.array(LUMA)
 
 
 def _shading_gradient(head: Head, landmarks: Array, axes: Array) -> Array:
     """First-order spherical harmonics of the skin's brightness (Ramamoorthi and Hanrahan 2001), over its mean."""
     points, normals = transform(landmarks[:LANDMARKS], head.affine), vertex_normals(landmarks)
-    x, y = np.rint(points).astype(int).clip(0, SIZE[0] - 1).T
-    brightness = SRGB.linear_srgb(head.crop[y, x][None])[0] @ LUMA
-    eyes = points[EYES].mean(1)
+    x, y = points.T
     # Cheeks, nose and forehead: eyes, brows, lips and beards are dark for other reasons than shading.
-    from_eyes = np.abs(points[:, None] - eyes + [0, 2]) / [11, 7.5]
-    skin = (from_eyes.max(2).min(1) > 1) & (points[:, 1] < points[LIP_CURVES[0], 1].min() - 4) & (normals[:, 2] > 0.3)
-    terms, values = (
-        np.column_stack([normals[skin], np.ones(skin.sum())]),
-        brightness[skin] / (brightness[skin].sum() + 1e-6) * skin.sum(),
-    )
-    prior, stiffness = np.append(0.6 * axes @ _UP_FRONT, 0.5), np.diag([1.0, 2.0, 3.0, 0.5])
-    return np.linalg.solve(terms.T @ terms + stiffness, terms.T @ values + stiffness @ prior)[:3]
+    skin = (y < y[LIP_CURVES[0]].min() - 4) & (normals[:, 2] > 0.3)
+    for eye_x, eye_y in (points.take(_EYES, axis=0).sum(1) / _EYES.shape[1]).tolist():
+        skin &= (np.abs(x - eye_x) > 11) | (np.abs(y - (eye_y - 2)) > 7.5)
+    chosen = np.flatnonzero(skin)
+    columns, rows = np.rint(points.take(chosen, axis=0)).clip(0, SIZE[0] - 1).astype(int).T
+    brightness = SRGB.linear_srgb(head.crop).reshape(-1, 3).take(rows * SIZE[0] + columns, axis=0) @ _LUMA
+    terms = np.ones((len(chosen), 4))
+    terms[:, :3] = normals.take(chosen, axis=0)
+    values, prior = brightness * (len(chosen) / (brightness.sum() + 1e-6)), np.array([*axes @ (0.6 * _UP_FRONT), 0.5])
+    return cv2.solve(terms.T @ terms + _STIFFNESS, (values @ terms + _STIFFNESS @ prior)[:, None])[1][:3, 0]
 
 
 def estimate_light(head: Head, landmarks: Array, axes: Array, normals: Array, highlight: Array) -> Light:
@@ -43,15 +48,19 @@ def estimate_light(head: Head, landmarks: Array, axes: Array, normals: Array, hi
     weights = highlight * highlight
     half = normalize(normals @ weights + [0, 0, 1e-9])
     mirrored = 2 * half[2] * half - [0, 0, 1]
-    shine = float(np.sqrt(weights.mean()))
+    shine = math.sqrt(weights.sum() / len(weights))
     key = normalize(key + mirrored * (1.5 * shine / (shine + 0.015)))
-    key = normalize(np.append(key[:2], max(key[2], 0.4)))
+    key = normalize(np.maximum(key, [-1, -1, 0.4]))
 
     # A second, wider source on the other side and lower down, as a wall, a window or a reflector gives.
     side = axes[:, 0] * (-1 if key @ axes[:, 0] > 0 else 1)
     fill = normalize(np.array([0, 0, 1.0]) + 0.75 * side + 0.1 * axes[:, 1])
-    directness = float(np.clip(np.linalg.norm(gradient), 0.4, 0.7))
-    exposure = float(head.illuminant @ LUMA)
+    directness = clip(math.hypot(*gradient), 0.4, 0.7)
     powers = [directness * 0.7, 0.08]
     ambient = max(1 - powers[0] * 0.85 - powers[1] * 0.75, 0.1)
-    return Light([key, fill], powers, [0.14, 0.2], ambient, exposure, head.illuminant / exposure)
+    return Light([key, fill], powers, [0.14, 0.2], ambient, *exposure_and_cast(head.illuminant))
+
+
+def exposure_and_cast(illuminant: Array) -> tuple[float, Array]:
+    exposure = float(illuminant @ _LUMA)
+    return exposure, illuminant / exposure

@@ -5,15 +5,17 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from lipshade_kernels.ops import lerp, smoothstep
+from lipshade_kernels.ops import clip, lerp, smoothstep
 
-from ..._util.arrays import Array
-from ...photos.photo import Photo, footprint, rebased, transform
-from ..filters import blur, blur_within, gradient, quantile
+from ..._util.arrays import Array, floats
+from ..._util.layout import channels_first
+from ...photos.photo import Photo, footprint, rebased, scale_of, transform
+from ..filters import blur, blur_within, gradient, quantile, sample_of, steepness
 from ..topology import LIP_CURVES
 from .matte import MatteReading, within_photo
 
 _MARGIN = 7  # around the lips, in the matte network's pixels
+_ALONG = np.linspace(-1, 1, LIP_CURVES.shape[1])  # at each landmark of a lip's edge
 _LARGE = (2.2, 3.0)  # units; up to the first, the corrector has learned how this edge should look
 
 
@@ -53,14 +55,13 @@ def mouth_region(photo: Photo, landmarks: Array, mouth: MatteReading) -> Region 
     if not (rows.start and columns.start and rows.stop < photo.size[1] and columns.stop < photo.size[0]):
         mouth = _continued(mouth, within_photo(photo, mouth.affine, mouth.logits.shape[::-1]))
     to_crop = rebased(mouth.affine, columns.start, rows.start)
-    unit = float(1 / np.hypot(*to_crop[0, :2]))
+    unit = 1 / scale_of(to_crop)
 
     def resampled(field: Array) -> Array:
         flags = cv2.WARP_INVERSE_MAP | (cv2.INTER_CUBIC if unit > 3 else cv2.INTER_LINEAR)
         return cv2.warpAffine(field, to_crop, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
 
-    linear = np.ascontiguousarray(photo.space.linear_srgb(photo.pixels[rows, columns, :3]).transpose(2, 0, 1))
-    linear = np.maximum(linear, 1e-4, dtype=np.float32)
+    linear = floats(channels_first(photo.space.linear_srgb(photo.pixels[rows, columns, :3]))).clip(1e-4, np.inf)
     tone = np.sqrt(linear)
     depth = resampled(distance := _signed_distance(mouth.logits))
     if depth.max() <= 0:
@@ -76,8 +77,8 @@ def mouth_region(photo: Photo, landmarks: Array, mouth: MatteReading) -> Region 
     feather = max(1.0 / unit, 1.4 * softness / unit, 1.1)
     matte = smoothstep(-feather, feather, depth)
     corners = transform(landmarks[LIP_CURVES[0]], mouth.affine)[:, 0]
-    along = np.interp(np.arange(mouth.logits.shape[1]), np.sort(corners), np.linspace(-1, 1, len(corners)))
-    along = np.tile(along.astype(np.float32), (mouth.logits.shape[0], 1))
+    along = floats(np.interp(np.arange(mouth.logits.shape[1]), np.sort(corners), _ALONG))
+    along = along[None].repeat(len(mouth.logits), axis=0)
     along, across = (resampled(field).clip(-1, 1) for field in (along, blur(mouth.across, 0.8)))
     return Region(rows, columns, unit, softness, linear, matte, depth, core, along, across)
 
@@ -90,26 +91,21 @@ def _continued(mouth: MatteReading, shown: Array) -> MatteReading:
     return mouth._replace(logits=mouth.logits[known > 0][nearest], across=mouth.across[known > 0][nearest])
 
 
-def _steepness(field: Array) -> Array:
-    right, down = gradient(field)
-    return np.sqrt(right * right + down * down)  # the last bit of `cv2.magnitude` varies from call to call
-
-
 def _signed_distance(logits: Array) -> Array:
     """A logit over its slope is the distance to its zero, however sure the network is."""
     logits = blur(logits.clip(-8, 8), 0.7)
-    slope = blur(_steepness(logits), 1.5)
+    slope = blur(steepness(logits), 1.5)
     # Where the network merely doubts, as on teeth of a lip's colour, the logit is near zero far from any lip.
     away = cv2.distanceTransform((logits < 0.5).view(np.uint8), cv2.DIST_L2, 3)
-    return np.minimum(logits / slope.clip(0.9), np.where(away > 0, 1.8 - away, np.float32(6))).clip(-6, 6)
+    return np.minimum(logits / slope.clip(0.9, np.inf), np.where(away > 0, 1.8 - away, np.float32(6))).clip(-6, 6)
 
 
 def _softness(tone: Array, where: Array, unit: float) -> float:
     """From how much a known blur lowers the steepest edges (Zhuo and Sim 2011)."""
-    probe = max(1.0, 0.6 * unit)
-    sharp, soft = (quantile(_steepness(field)[where], 0.96) for field in (tone, blur(tone, probe)))
+    probe, sample = max(1.0, 0.6 * unit), sample_of(where)
+    sharp, soft = (quantile(steepness(field, sample), 0.96) for field in (tone, blur(tone, probe)))
     sigma2 = probe**2 / max((sharp / (soft + 1e-9)) ** 2 - 1, 0.05)
-    return float(np.clip(np.sqrt(max(sigma2 - 0.5, 0)), 0.3, 3 * max(unit, 0.4)))  # less Sobel's own blur
+    return clip(max(sigma2 - 0.5, 0.0) ** 0.5, 0.3, 3 * max(unit, 0.4))  # less Sobel's own blur
 
 
 def _top_of_lower_lip(distance: Array, across: Array) -> Array:
@@ -120,9 +116,8 @@ def _top_of_lower_lip(distance: Array, across: Array) -> Array:
 def _lipness(tone: Array, depth: Array, core: Array, unit: float) -> Array:
     """In -1..1: which way the colour is halfway from the lip's to that of what lies beside it."""
     # Brightness counts for less than hue, since shadows cross the edge.
-    colour = tone - 0.75 * tone.mean(0)
+    colour = tone - 0.25 * tone.sum(0)
     lip, beside = (blur_within(colour, weight, 2.5 * unit) for weight in (core, smoothstep(-0.6, -2.2, depth)))
     step = lip - beside
-    contrast = np.einsum("cij,cij->ij", step, step)
-    lipness = np.einsum("cij,cij->ij", colour - (lip + beside) / 2, step) / (contrast + 0.004 * float(tone.mean()) ** 2)
-    return (2 * lipness).clip(-1, 1)
+    contrast = (step * step).sum(0) + 0.004 * cv2.mean(tone.ravel())[0] ** 2
+    return (((2 * colour - lip - beside) * step).sum(0) / contrast).clip(-1, 1)

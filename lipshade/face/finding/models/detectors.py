@@ -53,7 +53,7 @@ def _merged(scores: Array, corners: Array, sizes: Array, keypoints: Array) -> li
         shared = np.maximum(np.minimum(ends, ends[best]) - np.maximum(corners, corners[best]), 0).prod(1)
         alike = left & (shared > _SAME_FACE * (areas + areas[best] - shared))
         weights = scores * alike / scores[alike].sum()
-        box = np.append(weights @ corners, weights @ sizes)
+        box = np.concatenate([weights @ corners, weights @ sizes])
         found.append(Found(float(scores[best]), box, (weights @ keypoints.reshape(-1, 12)).reshape(6, 2)))
         left &= ~alike
     return found
