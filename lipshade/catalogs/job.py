@@ -1,19 +1,17 @@
 """Every shade of a catalogue on every photo, and as a swatch."""
 
 import hashlib
-import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from tqdm import tqdm
 
-from lipshade_kernels.native import drjit_lock
-
 from .._util.files import PathLike, as_path, remove_drafts
-from .._util.workers import Workers, cores, open_workers
+from .._util.shader_threads import shader_on_half_the_cores
+from .._util.workers import Workers, open_workers
 from ..errors import LipshadeError, SettingError, whole_number
 from ..photos.write import format_of
 from ..rendering.render import checked_method
@@ -117,22 +115,6 @@ def _check_apart(output: Path, table: Path, sources: list[Path]) -> None:
         raise LipshadeError("the output folder must lie apart from the photos, mattes and catalogue; choose another")
 
 
-@contextmanager
-def _shader_on_half_the_cores() -> Iterator[None]:
-    """The rest are for encoding. Dr.Jit's threads spin between kernels, which would take that time from it."""
-    drjit, half = sys.modules.get("drjit"), max(cores() // 2, 1)
-    with ExitStack() as stack:
-        if drjit and hasattr(drjit, "set_thread_count") and drjit.thread_count() > half:
-            stack.callback(_set_thread_count, drjit, drjit.thread_count())
-            _set_thread_count(drjit, half)
-        yield
-
-
-def _set_thread_count(drjit: Any, count: int) -> None:
-    with drjit_lock:
-        drjit.set_thread_count(count)
-
-
 class _Job:
     def __init__(
         self,
@@ -161,7 +143,7 @@ class _Job:
         with self._progress, ExitStack() as stack:
             for n, ((photo, journal, names), problem) in enumerate(self._pool.finished(work)):
                 if n == 0 and self._shares_cores:  # by now a task has loaded Dr.Jit, if any will
-                    stack.enter_context(_shader_on_half_the_cores())
+                    stack.enter_context(shader_on_half_the_cores())
                 self._check_lock()
                 if problem:
                     self._failed[photo] = problem

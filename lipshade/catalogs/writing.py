@@ -1,8 +1,6 @@
 """Writing many pictures into a folder that the job has locked."""
 
 import io
-import os
-import secrets
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
@@ -11,9 +9,8 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from .._util import drafts
 from .._util.arrays import Array
-from .._util.files import atomic_write
+from .._util.many_files import ManyFiles
 from ..face.face import Box
 from ..photos.metadata import NO_METADATA, Metadata
 from ..photos.write import encode_picture, format_named, write_picture
@@ -21,30 +18,28 @@ from .jpegs import Jpegs, PatchedJpegs, is_plain
 
 
 class PictureFolder:
-    """Like `write_picture`, each file appears whole or not at all. But that takes longer than encoding a mouth does."""
+    """Writes what `write_picture` would, with less work for each picture."""
 
     def __init__(
         self, folder: Path, suffix: str, quality: int, icc: bytes | None = None, metadata: Metadata = NO_METADATA
     ) -> None:
         self._folder, self._format, self._settings = folder, format_named(suffix), (icc, quality, metadata)
-        # Named as other drafts are, so that the next job removes one that a kill leaves.
-        draft = folder / drafts.PATTERN.replace("*", secrets.token_hex(8))
-        self._draft = str(draft) if isinstance(folder, Path) else None
+        self._files = ManyFiles(folder)
 
     def write(self, name: str, picture: Array | Image.Image) -> None:
         """`picture` is H x W x 3 or 4."""
         if self._format == "JPEG" and isinstance(picture, np.ndarray) and is_plain(picture):
-            return self._store(name, self._jpegs.encoded(picture))
+            return self._files.write(name, self._jpegs.encoded(picture))
         with suppress(OSError, ValueError):
             encode_picture(picture, encoded := io.BytesIO(), self._format, *self._settings)
-            return self._store(name, encoded.getvalue())
+            return self._files.write(name, encoded.getvalue())
         write_picture(picture, self._folder / name, *self._settings)  # which says what went wrong
 
     def pasting(self, photo: Array, box: Box) -> Callable[[str, Array], None]:
         """Like `write`, for copies of `photo` that each have another picture in `box`."""
         if self._format == "JPEG" and is_plain(photo):
             jpegs = PatchedJpegs(self._jpegs, photo, box)
-            return lambda name, patch: self._store(name, jpegs.encoded(patch))
+            return lambda name, patch: self._files.write(name, jpegs.encoded(patch))
         # One copy serves for all. It is Pillow's where it can be, to spare a conversion each time.
         canvas = Image.fromarray(photo).copy() if photo.dtype == np.uint8 else photo.copy()
 
@@ -60,13 +55,3 @@ class PictureFolder:
     @cached_property
     def _jpegs(self) -> Jpegs:
         return Jpegs(*self._settings)
-
-    def _store(self, name: str, content: bytes) -> None:
-        if self._draft and not os.path.lexists(target := f"{self._folder}{os.sep}{name}"):
-            with suppress(OSError, ValueError):
-                with open(self._draft, "xb") as draft:  # noqa: PTH123
-                    draft.write(content)
-                return os.rename(self._draft, target)  # noqa: PTH104
-        # This makes the folder, keeps a replaced file's permissions, and says what went wrong.
-        with atomic_write(self._folder / name) as file:
-            file.write(content)
