@@ -3,7 +3,7 @@
 import importlib
 import sys
 from collections.abc import Sequence
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import Any, NamedTuple
 
 import drjit as dr
@@ -17,6 +17,7 @@ from .shader import Features, shade_columns
 PACKET = 4
 """Rows are padded to a multiple of this, so that a lane reads its row in a few wide loads."""
 _BLOCK = 16384  # lanes that Dr.Jit gives a CPU thread at a time
+_FEW_PIXELS = 10_000  # one thread shades these in about the time that it takes to wake another
 
 
 class Layout(NamedTuple):
@@ -84,6 +85,36 @@ def shade_one(surface: list[Any], values: Any, layout: Layout) -> Any:
     return [_packed(shaded)] if layout.packed else list(shaded)
 
 
+def shade_few(surface: Any, values: Any, lane: Any, lanes: int, pixels: Any, result: Any, layout: Layout) -> Any:
+    """Like `shade_one`, but fills `result`, channels x pixels, from padded rows. Each of the `lanes` loops over pixels.
+
+    Dr.Jit runs a single vector of lanes on the calling thread. Any more wake its pool, which then spins for 20 ms.
+    """
+    scalars = _scalars(values, layout.shade + layout.shared)
+
+    def step(pixel: Any) -> tuple[Any]:
+        shaded = _shaded(row_of(surface, pixel, layout.surface), scalars, layout.features)
+        _store(result, shaded, pixel, pixels, layout)
+        return (pixel + lanes,)
+
+    dr.while_loop((type(pixels)(lane),), lambda pixel: pixel < pixels, step)
+    return result
+
+
+def _store(result: Any, shaded: Any, place: Any, stride: Any, layout: Layout) -> None:
+    """`stride` is the size of one channel of `result`."""
+    for channel, values in enumerate([_packed(shaded)] if layout.packed else shaded):
+        dr.scatter(result, values, channel * stride + place, mode=dr.ReduceMode.Permute)
+
+
+@cache
+def _vector_width() -> int:
+    """The lanes in one of the CPU's vectors. Dr.Jit does not tell its own count; a wrong one would only be slower."""
+    found = np.show_config(mode="dicts").get("SIMD Extensions", {})
+    names = {*found.get("baseline", ()), *found.get("found", ())}
+    return 16 if names & {"AVX512_SKX", "X86_V4"} else 8 if names & {"AVX", "X86_V3"} else 4
+
+
 def shade_many(
     surface: Any,
     pixels: Any,
@@ -105,8 +136,7 @@ def shade_many(
 
     def step(shade: Any) -> tuple[Any]:
         shaded = _shaded(columns, row_of(rows, shade, layout.shade) + shared, layout.features)
-        for channel, values in enumerate([_packed(shaded)] if layout.packed else shaded):
-            dr.scatter(result, values, (channel * shades[0] + shade) * pixels + pixel, mode=dr.ReduceMode.Permute)
+        _store(result, shaded, shade * pixels + pixel, shades[0] * pixels, layout)
         return (shade + groups,)
 
     if dr.backend_v(lane) == dr.JitBackend.CUDA:
@@ -133,7 +163,7 @@ def adjoints(
 
 
 freeze: Any = partial(dr.freeze, warn_after=1000, auto_opaque=False)
-_frozen_one, _frozen_many, _frozen_adjoints = freeze(shade_one), freeze(shade_many), freeze(adjoints)
+_frozen_one, _frozen_few, _frozen_many, _frozen_adjoints = map(freeze, (shade_one, shade_few, shade_many, adjoints))
 
 
 def padded(rows: Floats) -> Floats:
@@ -171,13 +201,27 @@ class Uploaded:
     def _number(self, value: int) -> Any:
         return dr.opaque(self.types.UInt32, value)
 
+    def _result(self, size: int, layout: Layout) -> Any:
+        return dr.empty(self.types.UInt32, size) if layout.packed else dr.empty(self.types.Float, 3 * size)
+
     @cached_property
     def columns(self) -> list[Any]:
         return [self._array(row) for row in self.surface]
 
     @cached_property
     def rows(self) -> Any:
-        return self._array(padded(np.transpose(self.surface)))
+        if self.backend != "llvm":
+            return self._array(padded(np.transpose(self.surface)))
+        # Written straight into Dr.Jit's memory, since copies are most of a new face's first shade.
+        rows = dr.empty(self.types.Float, self.pixels * _padded_width(len(self.surface)))
+        spare = [self.surface[0]] * (-len(self.surface) % PACKET)
+        rows.numpy().reshape(self.pixels, -1)[:] = np.array([*self.surface, *spare]).T
+        return rows
+
+    @cached_property
+    def _lanes(self) -> tuple[Any, int, Any]:
+        """For `shade_few`: each lane's number, the count of lanes, and that of pixels."""
+        return self._array(np.arange(_vector_width(), dtype=np.float32)), _vector_width(), self._number(self.pixels)
 
     def shade(self, materials: Floats, lighting: Floats, features: Features, packed: bool = False) -> Any:
         """3 x materials x pixels, from one flattened `Material` per row; or if `packed`, 1 x materials x pixels."""
@@ -186,7 +230,11 @@ class Uploaded:
             if len(materials) > 1:
                 shaded = self.shade_rows(padded(materials), len(materials), lighting, layout).numpy()
                 return shaded.reshape(-1, len(materials), self.pixels)
-            channels = _frozen_one(self.columns, self._array(np.concatenate([materials[0], lighting])), layout)
+            values = self._array(np.concatenate([materials[0], lighting]))
+            if self.backend == "llvm" and self.pixels <= _FEW_PIXELS:
+                shaded = _frozen_few(self.rows, values, *self._lanes, self._result(self.pixels, layout), layout)
+                return shaded.numpy().reshape(-1, 1, self.pixels)
+            channels = _frozen_one(self.columns, values, layout)
             return np.array([channel.numpy() for channel in channels])[:, None]
 
     def shade_rows(self, rows: Any, count: int, lighting: Any, layout: Layout) -> Any:
@@ -194,7 +242,7 @@ class Uploaded:
         groups, size = self._groups(count), count * self.pixels
         shades = self._number(count), self._number(groups)
         inputs = self.rows, self._number(self.pixels), self._array(rows), shades, self._array(lighting)
-        result = dr.empty(self.types.UInt32, size) if layout.packed else dr.empty(self.types.Float, 3 * size)
+        result = self._result(size, layout)
         return _frozen_many(*inputs, dr.arange(self.types.UInt32, groups * self.pixels), result, layout)
 
     def adjoints(self, rows: Any, lighting: Any, weights: Any, layout: Layout) -> Any:

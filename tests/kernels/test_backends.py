@@ -3,7 +3,10 @@ import pytest
 from helpers import needs_llvm, python
 
 import lipshade
+from lipshade.face.correction import corrected_program
+from lipshade.rendering.uniforms import features_of, material_values, own_lighting
 from lipshade_kernels import backends
+from lipshade_kernels.program import Program
 
 LOOKS = [lipshade.Lipstick("#a81a2c", finish) for finish in lipshade.FINISHES] + [
     lipshade.Lipstick("white", roughness=0, opacity=1, metallic=1, coat=1, shimmer=1, liner="black", center="lime"),
@@ -81,3 +84,20 @@ def test_a_back_end_that_cannot_run_is_refused(monkeypatch):
     monkeypatch.setattr(backends, "problem", lambda name: "needs a GPU")
     with pytest.raises(lipshade.SettingError, match="cuda back end needs a GPU"):
         lipshade.set_backend("cuda")
+
+
+@needs_llvm
+def test_a_few_pixels_are_shaded_as_many_are_and_on_one_thread(face, monkeypatch):
+    import drjit as dr
+
+    from lipshade_kernels import jit
+
+    rows, lighting = corrected_program(face).surface, own_lighting(face)
+    uniforms = "llvm", np.float32([material_values(LOOKS[0])]), lighting, features_of(LOOKS[:1])
+    with monkeypatch.context() as patch:
+        patch.setattr(jit, "_FEW_PIXELS", 0)
+        expected = Program(rows)(*uniforms)
+    with dr.scoped_set_flag(dr.JitFlag.KernelHistory):
+        for count in 16, 1, 3, 17, 32, 701:
+            assert Program(rows[:, :count])(*uniforms) == pytest.approx(expected[..., :count], abs=1e-5)
+        assert max(launch["size"] for launch in dr.kernel_history() if "hash" in launch) <= 16
