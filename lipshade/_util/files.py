@@ -28,11 +28,19 @@ def _destination(path: Path) -> Path:
     return Path(os.path.realpath(path.parent), path.name) if isinstance(path, Path) else path
 
 
-def refuse_overwriting(path: Path, inputs: Iterable[Path | None]) -> None:
-    for source in inputs:
-        with suppress(OSError, ValueError):  # a path that does not exist is nobody's input
-            if source is not None and _destination(path).samefile(source):
-                raise LipshadeError(f"{str(path)!r} is an input; choose another name for the output")
+def _identity(path: Path) -> object:
+    """The same for every link to a file. None if there is no such file."""
+    with suppress(OSError, ValueError):
+        status = path.stat()
+        return (status.st_dev, status.st_ino) if isinstance(path, Path) else str(path)
+    return None
+
+
+def refuse_overwriting(outputs: Path | list[Path], inputs: Iterable[Path | None]) -> None:
+    sources = {_identity(source) for source in inputs if source is not None} - {None}
+    for path in outputs if isinstance(outputs, list) else [outputs]:
+        if sources and _identity(_destination(path)) in sources:
+            raise LipshadeError(f"{str(path)!r} is an input; choose another name for the output")
 
 
 @contextmanager

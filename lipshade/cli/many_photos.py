@@ -6,6 +6,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
+from .._util.files import refuse_overwriting
 from .._util.workers import open_workers
 from ..errors import LipshadeError, SettingError
 from ..photos.folders import files_in
@@ -24,16 +25,15 @@ def destinations(inputs: list[Path], folder: Path, format: str | None, protected
         # Many file systems ignore case.
         if (other := taken.setdefault(str(targets[photo]).casefold(), photo)) != photo:
             raise SettingError(f"{str(other)!r} and {str(photo)!r} would both be {str(targets[photo])!r}; rename one")
-    sources = {_identity(path) for path in (*targets, *protected)}
-    for target in targets.values():
-        if target.exists() and _identity(target) in sources:
-            raise SettingError(f"{str(target)!r} is an input; choose another folder for the output")
+    refuse_overwriting(list(targets.values()), [*targets, *protected])
     return targets
 
 
 def _named(inputs: list[Path], results: Path) -> dict[Path, Path]:
     names = {}
     for given in inputs:
+        if not given.exists():
+            raise LipshadeError(f"cannot read {str(given)!r}: No such file or directory")
         if not given.is_dir():
             names[given.parent.resolve() / given.name] = Path(given.name)
             continue
@@ -43,14 +43,6 @@ def _named(inputs: list[Path], results: Path) -> dict[Path, Path]:
             raise SettingError(f"the output lies in {str(given)!r}, which is an input; choose a folder outside it")
         names |= {photo: photo.relative_to(root) for photo in files_in(root)}
     return names
-
-
-def _identity(path: Path) -> tuple[int, int]:
-    """The same for every link to a file."""
-    try:
-        return (status := path.stat()).st_dev, status.st_ino
-    except OSError as error:
-        raise LipshadeError(f"cannot read {str(path)!r}: {error.strerror}") from error
 
 
 def paint_all(paint: Callable[[Path, Path], None], targets: dict[Path, Path], workers: int | None) -> int:
