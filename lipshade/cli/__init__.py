@@ -1,7 +1,9 @@
 """The `lipshade` command. Each subcommand imports what it needs only when it runs, so that --help is instant."""
 
 import argparse
+import atexit
 import errno
+import gc
 import importlib
 import sys
 import warnings
@@ -23,10 +25,11 @@ class _Parser(argparse.ArgumentParser):
         self.exit(2, f"{self.prog}: {message}; see {self.prog} --help\n")
 
 
-def make_parser() -> argparse.ArgumentParser:
+def make_parser(only: str | None = None) -> argparse.ArgumentParser:
+    """If `only` is a command's name, the other commands are not loaded."""
     parser = _Parser(prog="lipshade", description="Put a lipstick on a photo, from its colour, finish and opacity.")
     commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND", dest="command")
-    for name in COMMANDS.split():
+    for name in [only] if only and only in COMMANDS.split() else COMMANDS.split():
         module = importlib.import_module(f".{name}", __name__)
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.add_arguments(command)
@@ -35,8 +38,12 @@ def make_parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if argv is None:  # the process is ours, and would spend a tenth of a short run looking for garbage in its modules
+        gc.set_threshold(20_000)
+        atexit.register(gc.freeze)
     try:
-        arguments = make_parser().parse_args(argv)
+        words = sys.argv[1:] if argv is None else argv
+        arguments = make_parser(words[0] if words else None).parse_args(words)
         with warnings.catch_warnings():
             # Such as damaged metadata, which is dropped anyway, or a workbook's styles.
             warnings.filterwarnings("ignore", module="PIL|openpyxl")

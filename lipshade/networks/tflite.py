@@ -5,6 +5,7 @@ The file is a FlatBuffer. The numbers of its tables' fields are those of TensorF
 
 import struct
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -49,6 +50,10 @@ class _Table:
         start, count = self._items(field)
         return np.frombuffer(self.data, dtype, count, start).copy()
 
+    def text(self, field: int) -> str:
+        start, count = self._items(field)
+        return self.data[start : start + count].decode()
+
     def tables(self, field: int) -> "list[_Table]":
         start, count = self._items(field)
         return [_Table(self.data, start + 4 * n) for n in range(count)]
@@ -74,7 +79,10 @@ class _Graph:
         self.root = _Table(bytearray(model), 0)
         self.table = self.root.tables(_SUBGRAPHS)[0]
         self.tensors, self.operators = self.table.tables(_TENSORS), self.table.tables(_OPERATORS)
-        self._numbers = {tensor.array(_NAME, "u1").tobytes().decode(): n for n, tensor in enumerate(self.tensors)}
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return {tensor.text(_NAME): n for n, tensor in enumerate(self.tensors)}
 
     def numbers(self, names: Sequence[str]) -> list[int]:
         return [self._numbers[name] for name in names]
