@@ -7,8 +7,8 @@ import numpy as np
 
 from lipshade_kernels.ops import lerp, normalize, smoothstep
 
-from .._util.arrays import Array, floats
-from ..face.lips.light import exposure_and_cast
+from .._util.arrays import Array, floats, median
+from ..face.lips.light import unchecked_light
 from ..face.lips.matte import MatteReading
 from ..face.topology import LIP_CURVES, face_height
 from ..light import Light
@@ -27,7 +27,7 @@ def drift(before: Array, now: Array) -> Array:
     greys = (cv2.cvtColor(crop, cv2.COLOR_RGB2GRAY) for crop in (before, now))
     points = floats(_PROBES * before.shape[1::-1])
     moved, found, _ = cv2.calcOpticalFlowPyrLK(*greys, points, None, winSize=(35, 35), maxLevel=1)
-    return np.sort(moved - points, axis=0)[len(points) // 2] if found.all() else np.zeros(2)
+    return median(moved - points) if found.all() else np.zeros(2)
 
 
 def steadied_landmarks(before: Array, now: Array, least: float) -> Array:
@@ -41,7 +41,7 @@ def change_between(before: Array, now: Array) -> Array:
     """H x W in 0..1: how surely two crops of the mouth differ by more than noise, as where a hand comes."""
     difference = cv2.absdiff(*(cv2.blur(crop, (3, 3)) for crop in (before, now)))
     level = cv2.blur(cv2.dilate(cv2.cvtColor(difference, cv2.COLOR_RGB2GRAY), None, iterations=2), (5, 5))
-    return smoothstep(0.05, 0.14, level / np.float32(cv2.mean(now)[1] + 25))
+    return smoothstep(0.05, 0.14, floats(level) / (cv2.mean(now)[1] + 25))
 
 
 def steadied_mouth(before: MatteReading, now: MatteReading, weight: Array) -> MatteReading:
@@ -56,4 +56,4 @@ def steadied_light(before: Light, now: Light, weight: float, illuminant: Array) 
         lerp(np.array(getattr(before, name)), np.array(getattr(now, name)), weight)
         for name in ("directions", "colors", "ambient")
     )
-    return Light(normalize(directions.T).T, colors, now.radii, ambient, *exposure_and_cast(illuminant))
+    return unchecked_light(normalize(directions.T).T, colors, now.radii, ambient, illuminant)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from helpers import BLUE, delta_e, enlarged, lip_colour, overlap
 
-from lipshade import Face, LipsHiddenError, NoFaceError, SettingError, render
+from lipshade import Face, Light, LipsHiddenError, NoFaceError, SettingError, Tracker, render
 from lipshade.face.topology import LIP_CURVES
 
 
@@ -140,3 +140,9 @@ def test_the_light_is_found_on_the_brighter_side(photo):
     ramp = np.interp(np.arange(photo.shape[1]), (180, 350), (0.4, 1))[:, None]
     from_right, from_left = (Face.from_image(np.uint8(photo * gain)).light for gain in (ramp, 1.4 - ramp))
     assert from_right.directions[0][0] > 0.15 and from_left.directions[0][0] < -0.15
+
+
+def test_an_estimated_light_is_one_that_a_user_could_give(photo, face):
+    tracker = Tracker()
+    for light in face.light, [tracker.update(photo) for _ in range(2)][-1].light:
+        assert Light(**vars(light)) == light and hash(light)

@@ -58,9 +58,19 @@ def estimate_light(head: Head, landmarks: Array, axes: Array, normals: Array, hi
     directness = clip(math.hypot(*gradient), 0.4, 0.7)
     powers = [directness * 0.7, 0.08]
     ambient = max(1 - powers[0] * 0.85 - powers[1] * 0.75, 0.1)
-    return Light([key, fill], powers, [0.14, 0.2], ambient, *exposure_and_cast(head.illuminant))
+    colors = [[power] * 3 for power in powers]
+    return unchecked_light(np.array([key, fill]), np.array(colors), (0.14, 0.2), np.full(3, ambient), head.illuminant)
 
 
-def exposure_and_cast(illuminant: Array) -> tuple[float, Array]:
-    exposure = float(illuminant @ _LUMA)
-    return exposure, illuminant / exposure
+def unchecked_light(directions: Array, colors: Array, radii: tuple[float, ...], ambient: Array, illuminant: Array) -> Light:
+    """From arrays of the full shapes: N x 3, N x 3, 3 and 3. It skips the checks on users' values, which are slow."""
+    light, exposure = object.__new__(Light), float(illuminant @ _LUMA)
+    vars(light).update(
+        directions=tuple(map(tuple, directions.tolist())),
+        colors=tuple(map(tuple, colors.tolist())),
+        radii=radii,
+        ambient=tuple(ambient.tolist()),
+        exposure=exposure,
+        cast=tuple((illuminant / exposure).tolist()),
+    )
+    return light
