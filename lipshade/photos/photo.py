@@ -84,13 +84,21 @@ def _half(pixels: Array) -> Array:
     return cv2.resize(pixels[: 2 * height, : 2 * width], (width, height), interpolation=cv2.INTER_AREA)
 
 
+def skipped(pixels: Array, step: int) -> Array:
+    """Every `step`th row and column, from the first. NumPy would copy them five times slower."""
+    rows, width = pixels[::step], pixels.shape[1] // step
+    if step == 1 or not width or not len(rows):
+        return rows[:, ::step]
+    return cv2.resize(rows[:, : width * step], (width, len(rows)), interpolation=cv2.INTER_NEAREST)
+
+
 def warp(pixels: Array, affine: Array, size: tuple[int, int]) -> Array:
     """`cv2.warpAffine` without aliasing, reading only the part of `pixels` that the crop covers."""
     shrink = 1 / scale_of(affine)
     rows, columns = footprint(affine, size, (pixels.shape[1], pixels.shape[0]), int(2 * shrink))
     # Skipping pixels first bounds the cost on huge photos; 16 or more are still averaged into each.
     skip = max(1, int(shrink / 6))
-    part, step = pixels[rows, columns][::skip, ::skip], skip
+    part, step = skipped(pixels[rows, columns], skip), skip
     if not part.size:
         return np.zeros((size[1], size[0], *pixels.shape[2:]), pixels.dtype)
     while shrink / step > 1.9 and min(part.shape[:2]) > 1:

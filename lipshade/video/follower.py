@@ -46,7 +46,7 @@ class Follower:
         if self._mouth and self._crop is not None:
             # The picture tells a slow drift from noise far better than landmarks do, so averaging need not trail.
             shift = drift(self._crop, photo.view(self._mouth.affine, matte.SIZE))
-            landmarks = landmarks + [*cv2.invertAffineTransform(self._mouth.affine)[:, :2] @ shift, 0]
+            landmarks = landmarks + np.append(cv2.invertAffineTransform(self._mouth.affine)[:, :2] @ shift, 0)
             self._probe = self._look(photo, matte.mouth_affine(landmarks))
             still = cv2.mean(self._probe[2])[0] < 0.01
         if not still or self._age % _READ_EVERY == 1:

@@ -62,7 +62,9 @@ def estimate_light(head: Head, landmarks: Array, axes: Array, normals: Array, hi
     return unchecked_light(np.array([key, fill]), np.array(colors), (0.14, 0.2), np.full(3, ambient), head.illuminant)
 
 
-def unchecked_light(directions: Array, colors: Array, radii: tuple[float, ...], ambient: Array, illuminant: Array) -> Light:
+def unchecked_light(
+    directions: Array, colors: Array, radii: tuple[float, ...], ambient: Array, illuminant: Array
+) -> Light:
     """From arrays of the full shapes: N x 3, N x 3, 3 and 3. It skips the checks on users' values, which are slow."""
     light, exposure = object.__new__(Light), float(illuminant @ _LUMA)
     vars(light).update(

@@ -38,6 +38,8 @@ def detect(image: Array, reach: Reach) -> list[Found]:
     network, anchors = _detector(reach)
     offsets, logits = network(image * np.float32(2 / 255) - 1)
     kept = np.flatnonzero(logits.ravel() >= math.log(LEAST_SCORE[reach] / (1 - LEAST_SCORE[reach])))
+    if not len(kept):
+        return []
     points = offsets.reshape(-1, 8, 2)[kept].astype(float) / len(image)
     centres, sizes, keypoints = points[:, 0] + anchors[kept], points[:, 1], points[:, 2:] + anchors[kept, None]
     scores = 1 / (1 + np.exp(-logits.ravel()[kept].astype(float)))
