@@ -32,17 +32,23 @@ class Bullet(NamedTuple):
     """The unit vector from its base to its tip, as x and y."""
 
 
-def find_bullet(cutout: Cutout) -> Bullet | None:
-    front = cutout.contrast > (_FAINTEST if cutout.backdrop is not None else 50)
-    if not 0 < front.mean() <= _CROWDED:
-        return None
-    front &= ~_small_things(front)
+def find_bullets(cutout: Cutout) -> list[Bullet]:
+    """All that may be one, best first. No two overlap."""
+    if not 0 < _in_front(cutout).mean() <= _CROWDED:
+        return []
+    front = things_in(cutout)[0] > 0
     scene = np.dstack([cutout.lab, cutout.contrast * front])
     hulls = {hull.tobytes(): hull for hull in _patches(cutout.picture, front)}
     found = [bullet for hull in hulls.values() if (bullet := _as_bullet(hull, scene))]
-    best = max(found, key=lambda bullet: bullet.score, default=None)
-    if best is None or best.score < _CONVINCING:
-        return None
+    bullets, taken = [], np.zeros_like(front)
+    for best in sorted(found, key=lambda bullet: -bullet.score):
+        if best.score >= _CONVINCING and not (best.mask & taken).any():
+            bullets.append(_trimmed(best, [x for x in found if not (x.mask & taken).any()]))
+            taken |= best.mask | bullets[-1].mask
+    return bullets
+
+
+def _trimmed(best: Bullet, found: list[Bullet]) -> Bullet:
     # A patch may also take in a sleeve of a like colour, or be cut lengthways by a streak of light. So of those that
     # share the best one's tip, the bullet is the widest of the shortest.
     tip, half_width = _reach(best.mask, best.axis).max(), np.ptp(_reach(best.mask, best.axis[::-1] * [1, -1])) / 2
@@ -51,14 +57,25 @@ def find_bullet(cutout: Cutout) -> Bullet | None:
     ]
     spans = [_reach(x.mask, best.axis) for x in rivals]
     lengths = np.array([np.ptp(x) if abs(x.max() - tip) < half_width else np.inf for x in spans])
-    return max(compress(rivals, lengths <= 1.3 * lengths.min()), key=lambda bullet: int(bullet.mask.sum()))
+    widest = max(compress(rivals, lengths <= 1.3 * lengths.min()), key=lambda bullet: int(bullet.mask.sum()))
+    return widest._replace(score=best.score)
 
 
-def _small_things(front: Array) -> Array:
-    """H x W: logos, badges and lettering, which stand apart from the product and are much smaller."""
-    labels = cv2.connectedComponents(cv2.dilate(np.uint8(front), None, iterations=3))[1]
+def _in_front(cutout: Cutout) -> Array:
+    return cutout.contrast > (_FAINTEST if cutout.backdrop is not None else 50)
+
+
+def things_in(cutout: Cutout, reach: int = 3) -> tuple[Array, int]:
+    """H x W labels of the separate things in front of the backdrop, from 1 up, and their number.
+
+    Parts are one thing if they touch once each has grown by `reach` pixels. Logos, badges and lettering, which stand
+    apart from the product and are much smaller, count as backdrop.
+    """
+    front = _in_front(cutout)
+    labels = cv2.connectedComponents(cv2.dilate(np.uint8(front), None, iterations=reach))[1]
     areas = np.bincount(labels[front], minlength=labels.max() + 1)
-    return (areas < 0.12 * areas.max())[labels]
+    large = areas >= max(0.12 * areas.max(), 1)
+    return (large.cumsum() * large)[labels] * front, int(large.sum())
 
 
 def _reach(mask: Array, axis: Array) -> Array:

@@ -8,13 +8,16 @@ import numpy as np
 from lipshade_kernels import color
 
 from .._util.arrays import Array, to_unit
-from .._util.colors import parse_color
+from .._util.colors import parse_color, unit_rgb
+from .._util.difference import delta_e
+from ..errors import NoFaceError
 from ..face.lips.split import LIT_QUANTILE
 from ..lipstick import Lipstick
 from ..photos.photo import Photo
 from ..swatches.translucency import SOLID_AT
 from .backdrop import Cutout, cut_out
-from .bullet import Bullet, find_bullet
+from .bullet import Bullet, find_bullets, things_in
+from .collage import products_among
 from .finish import read_finish
 
 _DISTINCT = 12  # ΔE76 of a swatch from its backdrop
@@ -22,24 +25,45 @@ _SURE = 0.75  # of a bullet's score
 _STREAKS = {"gloss": 0.2, "cream": 0.115, "satin": 0.08, "matte": 0.0}
 """The least light that a bullet's highlight adds, in each finish. Chosen on traced and photographed lipsticks."""
 _VIVID = 15  # chroma, above which a second colour could be the lipstick
+_SAME_SHADE = 5  # ΔE00, about as far as a bullet's colour is read from the truth
+_LEAST_PART = 0.1  # of a swatch; a smaller one may be a thin end of the smear
+_REMEDY = "crop it to one lipstick or one smear"
 
 
 def fit_swatch(photo: Photo, surely_a_bullet: bool = False) -> Lipstick | None:
     """None if the picture is neither. It is taken to be in white light, which its lit part receives in full.
 
     `surely_a_bullet` is for a picture that may show a person, and accepts nothing else.
+    A picture of several shades, or a collage with no clear product, is refused.
     """
     if (cutout := cut_out(photo)) is None:
         return None
-    if (bullet := find_bullet(cutout)) and (not surely_a_bullet or _is_no_head(bullet, cutout.lab)):
-        return replace(_bullets_finish(cutout.picture, bullet), color=_lit_color(cutout.picture, bullet.mask))
-    if surely_a_bullet or (mask := _swatch_mask(cutout)) is None or _is_a_case(mask, cutout.lab):
+    bullets = products_among(likely := find_bullets(cutout), cutout)
+    if bullets and (not surely_a_bullet or _is_no_head(bullets[0], cutout.lab)):
+        _check_one_shade(cutout.picture, [bullet.mask for bullet in bullets])
+        return replace(_bullets_finish(cutout.picture, bullets[0]), color=_lit_color(cutout.picture, bullets[0].mask))
+    if surely_a_bullet:
         return None
+    things, count = things_in(cutout)
+    if (mask := _swatch_mask(cutout)) is None or _is_a_case(mask, cutout.lab):
+        if likely and count > 1:
+            raise NoFaceError(f"the picture is a collage in which no one lipstick stands out; {_REMEDY}")
+        return None
+    parts = [part for n in range(count) if (part := mask & (things == n + 1)).sum() >= _LEAST_PART * mask.sum()]
+    _check_one_shade(cutout.picture, parts)
     found = replace(read_finish(cutout.picture, mask), color=_lit_color(cutout.picture, mask))
     if cutout.backdrop is None and (alpha := float(np.median(cutout.contrast[mask])) / 100) < 0.95:
         clear = alpha < 0.35 and np.hypot(*np.median(cutout.lab[mask, 1:], axis=0)) < 6
         return None if clear else replace(found, opacity=round(alpha * SOLID_AT, 2))
     return found
+
+
+def _check_one_shade(picture: Array, masks: list[Array]) -> None:
+    """Refuses unless all these H x W parts of the picture have the colour of the first."""
+    colors = [_lit_color(picture, mask) for mask in masks]
+    for other in colors[1:]:
+        if delta_e(unit_rgb(colors[0]), unit_rgb(other)) > _SAME_SHADE:
+            raise NoFaceError(f"the picture shows several shades, such as {colors[0]} and {other}; {_REMEDY}")
 
 
 def _is_no_head(bullet: Bullet, lab: Array) -> bool:

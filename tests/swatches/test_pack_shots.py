@@ -101,3 +101,38 @@ def test_a_logo_or_a_shadow_beside_a_smear_is_no_bullet():
     picture = np.uint8(paper + (smear[..., :3] - paper) * alpha)
     picture[5:65, 5:65] = np.minimum(250, Image.open(io.BytesIO(pack_shot("#2f3c8f"))).resize((60, 60)))
     assert delta_e(fit_swatch(read_photo(picture)).color, "#9c2f4a") < 3
+
+
+def side_by_side(*pictures):
+    """Pack shots as files, or 600 x 300 arrays."""
+    parts = [read_photo(x).pixels[:, 130:430] if isinstance(x, bytes) else x for x in pictures]
+    return read_photo(np.hstack(parts))
+
+
+def blot(shade, radii=(110, 70)):
+    return cv2.ellipse(
+        np.full((600, 300, 3), 254, np.uint8), (150, 300), radii, 20, 0, 360, ImageColor.getrgb(shade), -1
+    )
+
+
+@pytest.mark.parametrize("shades", [("#b0172a", "#c98a7d"), ("#b0172a", "#5a1a33", "#b0172a")])
+def test_lipsticks_in_a_row_are_read_only_if_they_are_one_shade(shades):
+    with pytest.raises(lipshade.NoFaceError, match=r"several shades, such as #\w{6} and #\w{6}; crop"):
+        fit_swatch(side_by_side(*map(pack_shot, shades)))
+    alike = side_by_side(*(pack_shot(shades[0], case=case) for case in (BLACK, GOLD, SILVER)[: len(shades)]))
+    assert delta_e(fit_swatch(alike).color, shades[0]) < 2
+
+
+def test_smears_are_read_only_if_they_are_one_shade():
+    with pytest.raises(lipshade.NoFaceError, match="several shades"):
+        fit_swatch(side_by_side(blot("#b0172a"), blot("#c98a7d", (60, 40))))
+    assert delta_e(fit_swatch(side_by_side(blot("#b0172a"), blot("#b0172a", (60, 40)))).color, "#b0172a") < 1
+
+
+def test_beside_a_smear_and_badges_the_bullet_is_read_and_a_closed_case_is_refused():
+    badges = np.full((600, 300, 3), 254, np.uint8)
+    for row, color in (200, (200, 30, 110)), (296, (240, 200, 60)), (392, (240, 200, 60)):
+        cv2.circle(badges, (150, row), 50, color, -1)
+    assert delta_e(fit_swatch(side_by_side(pack_shot("#7a4234"), blot("#c98a7d"), badges)).color, "#7a4234") < 2
+    with pytest.raises(lipshade.NoFaceError, match="collage"):
+        fit_swatch(side_by_side(pack_shot("#7a4234", open=False), blot("#c98a7d"), badges))
