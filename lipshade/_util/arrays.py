@@ -32,7 +32,7 @@ def from_unit(values: Array, dtype: DTypeLike = np.uint8) -> Array:
 def median(values: Array) -> Array:
     """Along the first axis, without the tens of microseconds that `np.median` takes to start."""
     ordered = np.sort(values, axis=0)
-    return (ordered[(len(values) - 1) // 2] + ordered[len(values) // 2]) / 2
+    return ordered[(len(values) - 1) // 2] / 2 + ordered[len(values) // 2] / 2  # their sum could overflow 8 bits
 
 
 def frozen(array: Array) -> Array:
