@@ -34,7 +34,7 @@ class Follower:
         """The last frame's, before it was averaged into `_mouth`."""
         self._crop: Array | None = None
         self._probe: tuple[Array, Array, Array] | None = None
-        """This frame's first look at the mouth: its affine, its crop, and the change from the last crop."""
+        """This frame's latest look at the mouth: its affine, its crop, and the change from the last crop."""
         self._light: Light | None = None
         self._estimate: Light | None = None
         """The latest, which `_light` moves towards."""
@@ -42,20 +42,22 @@ class Follower:
 
     def followed(self, photo: Photo) -> Sighting | None:
         """Looks where the face was, which spares the detector."""
-        landmarks, still, fps = self._landmarks, False, self._fps
+        landmarks, still, fps, self._probe = self._landmarks, False, self._fps, None
         if self._mouth and self._crop is not None:
             # The picture tells a slow drift from noise far better than landmarks do, so averaging need not trail.
             shift = drift(self._crop, photo.view(self._mouth.affine, matte.SIZE))
             landmarks = landmarks + np.append(cv2.invertAffineTransform(self._mouth.affine)[:, :2] @ shift, 0)
-            self._probe = self._look(photo, matte.mouth_affine(landmarks))
-            still = cv2.mean(self._probe[2])[0] < 0.01
+            still = cv2.mean(self._look(photo, matte.mouth_affine(landmarks))[1])[0] < 0.01
         if not still or self._age % _READ_EVERY == 1:
             if (measured := landmarks_in(photo, window_around(landmarks))) is None:
                 return None
             landmarks = steadied_landmarks(landmarks, measured, share(0.3, fps / (_READ_EVERY if still else 1)))
-        mouth, head = overlapped(
-            lambda: self._mouth_at(photo, landmarks, still), lambda: self._head_at(photo, landmarks)
-        )
+
+        def meanwhile() -> Head | None:
+            self._look(photo, matte.mouth_affine(landmarks))  # ready for `face`
+            return self._head_at(photo, landmarks)
+
+        mouth, head = overlapped(lambda: self._mouth_at(photo, landmarks, still), meanwhile)
         return Sighting(landmarks, head, mouth) if head and mouth else None
 
     def _head_at(self, photo: Photo, landmarks: Array) -> Head | None:
@@ -80,13 +82,11 @@ class Follower:
     def face(self, photo: Photo, found: Sighting) -> Face | None:
         """Moves on to `found`. None if its lips are hidden."""
         self._landmarks, self._head, self._age = found.landmarks, found.head, self._age + 1
-        probe, self._probe, self._reading = self._probe, None, found.mouth
+        self._reading = found.mouth
         if not found.mouth:
-            self._mouth = self._changes = None
+            self._mouth = self._changes = self._probe = None
             return None
-        _, crop, change = (
-            probe if probe and np.array_equal(probe[0], found.mouth.affine) else self._look(photo, found.mouth.affine)
-        )
+        (crop, change), self._probe = self._look(photo, found.mouth.affine), None
         weight = lerp(share(0.15, self._fps), 1, change)
         self._mouth, self._crop = steadied_mouth(self._mouth, found.mouth, weight) if self._mouth else found.mouth, crop
         moving = cv2.mean(change, (found.mouth.logits > 0).view(np.uint8))[0]
@@ -104,13 +104,13 @@ class Follower:
             face = draft.finished()
         return face._with_changes(self._changes)
 
-    def _look(self, photo: Photo, affine: Array) -> tuple[Array, Array, Array]:
-        crop = photo.view(affine, matte.SIZE)
-        return (
-            affine,
-            crop,
-            np.ones(crop.shape[:2], np.float32) if self._crop is None else change_between(self._crop, crop),
-        )
+    def _look(self, photo: Photo, affine: Array) -> tuple[Array, Array]:
+        """The mouth's crop, and its change from the last frame's. The same look is not taken twice in a row."""
+        if not self._probe or not np.array_equal(self._probe[0], affine):
+            crop = photo.view(affine, matte.SIZE)
+            change = np.ones(crop.shape[:2], np.float32) if self._crop is None else change_between(self._crop, crop)
+            self._probe = affine, crop, change
+        return self._probe[1:]
 
     def _steadied_light(self, afresh: bool, estimate: Callable[[], Light]) -> Light:
         if afresh or not self._estimate:

@@ -13,7 +13,7 @@ from ..face.face import Face
 from ..face.finding import search
 from ..face.finding.detect import detect_faces, landmarks_in, window_around
 from ..face.finding.search import Sighting
-from ..photos.photo import Photo
+from ..photos.photo import Photo, skipped
 from ..photos.read import Source, read_photo
 from .cast import Cast, Person
 from .follower import Follower
@@ -78,7 +78,7 @@ class Tracker:
 
     def _is_cut(self, photo: Photo) -> bool:
         step = 1 + max(photo.size) // 64
-        now = cv2.blur(photo.space.srgb8(np.ascontiguousarray(photo.pixels[::step, ::step, :3])), (3, 3))
+        now = cv2.blur(photo.space.srgb8(np.ascontiguousarray(skipped(photo.pixels, step)[..., :3])), (3, 3))
         before, scene = (self._thumbnail, self._scene) if photo.size == self._size else (None, None)
         if scene is None or np.count_nonzero(cv2.absdiff(now, scene) > _NEW_SCENE) > now.size / 2:
             self._scene = None
