@@ -17,7 +17,7 @@ from .shader import Features, shade_columns
 PACKET = 4
 """Rows are padded to a multiple of this, so that a lane reads its row in a few wide loads."""
 _BLOCK = 16384  # lanes that Dr.Jit gives a CPU thread at a time
-_FEW_PIXELS = 10_000  # one thread shades these in about the time that it takes to wake another
+_FEW_PIXELS = 10_000  # one thread shades these in a quarter of a millisecond
 
 
 class Layout(NamedTuple):
@@ -85,7 +85,7 @@ def shade_one(surface: list[Any], values: Any, layout: Layout) -> Any:
     return [_packed(shaded)] if layout.packed else list(shaded)
 
 
-def shade_few(surface: Any, values: Any, lane: Any, lanes: int, pixels: Any, result: Any, layout: Layout) -> Any:
+def shade_few(surface: Any, values: Any, lane: Any, lanes: Any, pixels: Any, result: Any, layout: Layout) -> Any:
     """Like `shade_one`, but fills `result`, channels x pixels, from padded rows. Each of the `lanes` loops over pixels.
 
     Dr.Jit runs a single vector of lanes on the calling thread. Any more wake its pool, which then spins for 20 ms.
@@ -194,6 +194,7 @@ class Uploaded:
     def __init__(self, backend: str, surface: Floats | Sequence[Floats]) -> None:
         self.backend, self.types, self.surface = backend, importlib.import_module(f"drjit.{backend}"), surface
         self.pixels = len(surface[0])
+        self._lanes: tuple[Any, Any, Any] | None = None
 
     def _array(self, values: Any) -> Any:
         return upload(self.backend, values)
@@ -218,10 +219,19 @@ class Uploaded:
         rows.numpy().reshape(self.pixels, -1)[:] = np.array([*self.surface, *spare]).T
         return rows
 
-    @cached_property
-    def _lanes(self) -> tuple[Any, int, Any]:
-        """For `shade_few`: each lane's number, the count of lanes, and that of pixels."""
-        return self._array(np.arange(_vector_width(), dtype=np.float32)), _vector_width(), self._number(self.pixels)
+    def _next_lanes(self) -> tuple[Any, Any, Any]:
+        """For `shade_few`: each lane's number, the count of lanes, and that of pixels.
+
+        Most surfaces are shaded once, as in a video. So only a second shade wakes the pool, for those that follow.
+        """
+        count = _vector_width() * (2 * dr.thread_count() if self._lanes else 1)
+        if not self._lanes or len(self._lanes[0]) != count:
+            self._lanes = (
+                self._array(np.arange(count, dtype=np.float32)),
+                self._number(count),
+                self._number(self.pixels),
+            )
+        return self._lanes
 
     def shade(self, materials: Floats, lighting: Floats, features: Features, packed: bool = False) -> Any:
         """3 x materials x pixels, from one flattened `Material` per row; or if `packed`, 1 x materials x pixels."""
@@ -232,7 +242,7 @@ class Uploaded:
                 return shaded.reshape(-1, len(materials), self.pixels)
             values = self._array(np.concatenate([materials[0], lighting]))
             if self.backend == "llvm" and self.pixels <= _FEW_PIXELS:
-                shaded = _frozen_few(self.rows, values, *self._lanes, self._result(self.pixels, layout), layout)
+                shaded = _frozen_few(self.rows, values, *self._next_lanes(), self._result(self.pixels, layout), layout)
                 return shaded.numpy().reshape(-1, 1, self.pixels)
             channels = _frozen_one(self.columns, values, layout)
             return np.array([channel.numpy() for channel in channels])[:, None]

@@ -87,7 +87,7 @@ def test_a_back_end_that_cannot_run_is_refused(monkeypatch):
 
 
 @needs_llvm
-def test_a_few_pixels_are_shaded_as_many_are_and_on_one_thread(face, monkeypatch):
+def test_a_few_pixels_are_shaded_as_many_are_and_at_first_on_one_thread(face, monkeypatch):
     import drjit as dr
 
     from lipshade_kernels import jit
@@ -101,3 +101,6 @@ def test_a_few_pixels_are_shaded_as_many_are_and_on_one_thread(face, monkeypatch
         for count in 16, 1, 3, 17, 32, 701:
             assert Program(rows[:, :count])(*uniforms) == pytest.approx(expected[..., :count], abs=1e-5)
         assert max(launch["size"] for launch in dr.kernel_history() if "hash" in launch) <= 16
+    for count in 1, 32, 64, 701:
+        program = Program(rows[:, :count])
+        assert np.array_equal(program(*uniforms), program(*uniforms))
