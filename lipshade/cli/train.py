@@ -8,9 +8,9 @@ from ..errors import SettingError, import_extra, unknown_name, whole_number
 from . import options
 
 _SPMT, _TRANSFERS = ("spmt", "swatch-spmt", "att-spmt"), ("cpm", "ssat")
+_STAGES = "matte", "finder", "shadow", "exposure", "finish", "corrector", "refiner", "tiny"
 _MODULES = {
-    **{name: f"training.tasks.{name}" for name in ("matte", "finder", "exposure", "finish", "corrector", "refiner")},
-    "tiny": "training.tasks.tiny",
+    **{name: f"training.tasks.{name}" for name in _STAGES},
     **dict.fromkeys(_SPMT, "training.tasks.spmt"),
     **dict.fromkeys(_TRANSFERS, "training.tasks.transfer"),
 }

@@ -43,8 +43,8 @@ def weights_path(name: str) -> Path:
 
 def weights_digest() -> str:
     """Changes whenever a network that renders does."""
-    names = "finder.onnx", "matte.onnx", "exposure.onnx", "corrector.onnx", "refiner.safetensors", "tiny.onnx"
-    paths = map(weights_path, (*names, "tiny_mouth.onnx"))
+    stages = "finder", "matte", "shadow", "exposure", "corrector", "refiner", "tiny", "tiny_mouth"
+    paths = map(weights_path, ["refiner.safetensors", *(f"{name}.onnx" for name in stages)])
     return hashlib.sha256(b"".join(path.read_bytes() for path in paths if path.exists())).hexdigest()
 
 

@@ -67,7 +67,7 @@ class Follower:
         if (read := read_head(photo, landmarks)).plausibility < -1:
             return None
         weight = max(share(1.0, self._fps / _READ_EVERY), 1 / (2 + self._age / _READ_EVERY))
-        return head._replace(illuminant=lerp(head.illuminant, read.illuminant, weight))
+        return head.towards(read, weight)
 
     def _mouth_at(self, photo: Photo, landmarks: Array, still: bool) -> matte.MatteReading | None:
         if still and self._age % 2 and self._reading and self._probe and self._probe[2].max() < 0.2:

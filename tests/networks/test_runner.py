@@ -16,7 +16,7 @@ def test_the_networks_of_a_new_photo_run_on_litert_and_give_what_opencv_does(pho
     calls, run = {}, runner.run
     monkeypatch.setattr(runner, "run", lambda name, channels: run(name, calls.setdefault(name, channels)))
     correction.network_output(Face.from_image(photo))
-    assert set(calls) == {"matte", "exposure", "corrector"}
+    assert set(calls) == {"matte", "shadow", "exposure", "corrector"}
     for name, channels in calls.items():
         graph = runner.weights_path(f"{name}.onnx").read_bytes()
         assert runner._on_litert(graph, (("", channels.shape),)), f"{name} has an operator that translate.py lacks"

@@ -86,7 +86,7 @@ def trained(index, folder, module, *name, rate):
     return objective, batch, before
 
 
-@pytest.mark.parametrize("name", ["matte", "exposure", "finish", "corrector"])
+@pytest.mark.parametrize("name", ["matte", "shadow", "exposure", "finish", "corrector"])
 def test_training_lowers_the_loss_and_opencv_runs_the_export_as_torch_does(index, tmp_path, name):
     objective, batch, before = trained(index, tmp_path, name, rate=0.01 if name == "corrector" else 0.05)
     exported, inputs = cv2.dnn.readNetFromONNX(str(tmp_path / f"{name}.onnx")), batch[0][:1].float()

@@ -1,9 +1,14 @@
-"""How much light, and of what colour, falls on the lips: a network's reading of the face without its backdrop."""
+"""How much light, and of what colour, falls on the lips. Two networks read it from the face, without its backdrop.
+
+The first takes out any cast shadow, and says how much of it falls on the lips. The second reads the light that is left.
+"""
 
 from typing import NamedTuple
 
 import cv2
 import numpy as np
+
+from lipshade_kernels.ops import lerp
 
 from ..._util.arrays import Array, floats
 from ...networks import runner
@@ -21,11 +26,18 @@ class Head(NamedTuple):
     affine: Array
     crop: Array
     skin: Array
-    """Of the cheeks, nose and forehead, in linear RGB as photographed."""
+    """Of the cheeks, nose and forehead, in linear RGB, under the light that the lips get."""
     illuminant: Array
     """The linear RGB that a white patch on the lips would show."""
     plausibility: float
     """A logit: positive if the landmarks sit on a face that is the right way up."""
+    evening: Array | float = 1.0
+    """`skin` over the skin as photographed. It is 1 unless a shadow falls on a part of the face."""
+
+    def towards(self, other: "Head", share: float) -> "Head":
+        """With its light moved that share of the way to another reading of the same frame."""
+        names = "skin", "illuminant", "evening"
+        return self._replace(**{name: lerp(getattr(self, name), getattr(other, name), share) for name in names})
 
 
 def head_affine(landmarks: Array, size: tuple[int, int] = SIZE, span: float = 1.0) -> Array:
@@ -51,13 +63,22 @@ def _cropped(photo: Photo, landmarks: Array) -> tuple[Array, Array, Array]:
 def reframed_head(photo: Photo, landmarks: Array, before: Head) -> Head:
     """The same person a frame later, without the network: their skin has not changed, so its light has."""
     affine, crop, skin = _cropped(photo, landmarks)
-    change = (skin + 1e-3) / (before.skin + 1e-3)
+    change = (skin * before.evening + 1e-3) / (before.skin + 1e-3)
     # A small change is mostly noise, and is followed slowly.
     change = change ** float(np.interp(np.abs(np.log(change)).max(), (0.03, 0.15), (0.15, 1)))
-    return Head(affine, crop, (before.skin + 1e-3) * change - 1e-3, before.illuminant * change, before.plausibility)
+    skin = (before.skin + 1e-3) * change - 1e-3
+    return before._replace(affine=affine, crop=crop, skin=skin, illuminant=before.illuminant * change)
 
 
 def read_head(photo: Photo, landmarks: Array) -> Head:
     affine, crop, skin = _cropped(photo, landmarks)
-    output = runner.run("exposure", network_input(crop, transform(landmarks, affine))).ravel()
-    return Head(affine, crop, skin, np.exp(output[:3]), float(output[3]))
+    points = transform(landmarks, affine)
+    inputs, evening = network_input(crop, points), np.ones(3, np.float32)
+    shadow = runner.run("shadow", inputs)
+    on_lips = shadow[3:, 0, 0]
+    if shadow.any():
+        on_face = cv2.resize(shadow[:3].transpose(1, 2, 0), SIZE)
+        inputs[:3] -= on_face.transpose(2, 0, 1) * inputs[3]
+        evening = (skin_colour(SRGB.linear_srgb(crop) * np.exp(on_lips - on_face), points) + 1e-4) / (skin + 1e-4)
+    output = runner.run("exposure", inputs).ravel()
+    return Head(affine, crop, skin * evening, np.exp(output[:3] + on_lips), float(output[3]), evening)

@@ -27,7 +27,7 @@ _MELANIN = np.array([0.86, 1.0, 1.18], np.float32)
 # A camera that exposes for dark skin compresses what is paler, lipstick included. Only where the skin itself is
 # bright is the whole picture so. These are levels of green, and the share of an excess of light that is then lost.
 _BRIGHT_SKIN, _COMPRESSED = (0.28, 0.55), (0.65, 0.0)
-_WARMTH = np.array([0.4, 0.0, -0.7])
+WARMTH = np.array([0.4, 0.0, -0.7])
 
 
 def log_illuminants(rows: list[Entry], log_skin: Array) -> Array:
@@ -50,39 +50,49 @@ def log_illuminants(rows: list[Entry], log_skin: Array) -> Array:
     return labels
 
 
-class ExposureExamples:
-    def __init__(self, entries: list[Entry], samples: Samples, skies: Skies) -> None:
-        self.skies = skies
-        self._reliefs: dict[int, tuple[Horizons, Array]] = {}
-        self.samples, rows = samples, [entries[n] for n in samples.entry]
+class Heads:
+    """The stored heads, with the light that each is taken to be in."""
+
+    def __init__(self, entries: list[Entry], samples: Samples) -> None:
+        self.samples, self._rows = samples, [entries[n] for n in samples.entry]
         skins = [skin_colour(SRGB.linear_srgb(head), points) for head, points in zip(samples.head, samples.landmarks)]
         log_skin = np.log(np.array(skins) + 0.002)
-        self.labels = log_illuminants(rows, log_skin)
+        self.labels = log_illuminants(self._rows, log_skin)
         self.log_albedo = (log_skin - self.labels)[:, 1]
-        self.studio, usable = np.array([row.studio for row in rows]), np.array([not row.held_out for row in rows])
-        if not usable.any():
+        self.studio, self._held_out = np.array([(row.studio, row.held_out) for row in self._rows]).T
+        if self._held_out.all():
             raise LipshadeError("every face in the index is held out")
-        self.usable, grey = np.flatnonzero(usable), np.ptp(log_skin, axis=1) < 0.06
+        self.usable, grey = np.flatnonzero(~self._held_out), np.ptp(log_skin, axis=1) < 0.06
         self.labels[grey] = self.labels[grey].mean(1, keepdims=True)
-        self.odds = balanced_odds(rows, [(0.5, usable & self.studio), (0.5, usable & ~self.studio)])
+
+    def odds(self, studio_share: float) -> Array:
+        """The chance of drawing each head."""
+        studio, everyday = self.studio & ~self._held_out, ~self.studio & ~self._held_out
+        return balanced_odds(self._rows, [(studio_share, studio), (1 - studio_share, everyday)])
+
+
+class ExposureExamples(Heads):
+    def __init__(self, entries: list[Entry], samples: Samples, skies: Skies) -> None:
+        super().__init__(entries, samples)
+        self.skies, self._odds = skies, self.odds(studio_share=0.5)
+        self._reliefs: dict[int, tuple[Horizons, Array]] = {}
 
     def __call__(self, rng: Generator) -> tuple[Array, ...]:
         """The network's input, the log illuminant, 1 if the crop is an upright face, and its log green albedo."""
-        row = int(rng.choice(len(self.odds), p=self.odds))
+        row = int(rng.choice(len(self._odds), p=self._odds))
         upright = rng.random() > 0.08
-        affine = _framing(rng, wrongly=False)
+        affine = framing(rng, wrongly=False)
         points = transform(self.samples.landmarks[row], affine)
-        shown = affine if upright else _framing(rng, wrongly=True)
-        linear = SRGB.linear_srgb(cv2.warpAffine(cv2.blur(self.samples.head[row], (2, 2)), shown, SIZE))
+        shown = affine if upright else framing(rng, wrongly=True)
+        linear = head_light(self.samples.head[row], shown)
         label = self.labels[row].copy()
         if rng.random() < (0.85 if self.studio[row] else 0.5):
-            linear = _another_skin(rng, linear, points, self.log_albedo[row])
+            linear = another_skin(rng, linear, points, self.log_albedo[row])
         if rng.random() < 0.2:
-            lips = cv2.fillPoly(np.zeros(SIZE, np.uint8), [_ring(points, 0, 3), _ring(points, 1, 2)], 1) > 0
-            linear[lips] *= np.exp(rng.normal([-0.1, -1, -0.7], 0.5))
+            linear[lips_mask(points)] *= np.exp(rng.normal([-0.1, -1, -0.7], 0.5))
         if rng.random() < 0.12:
             other = occluders.scrap(rng, self.samples.head[rng.choice(self.usable)], linear.shape)
-            edge = _lower_face(rng)
+            edge = lower_face(rng)
             linear[edge] = color.decode(other[edge]) * np.exp(label)
         # Only a studio photo is evenly enough lit to pass for an albedo.
         if relit := self.studio[row] and rng.random() < 0.5:
@@ -106,7 +116,12 @@ class ExposureExamples:
         return network_input(from_unit(picture), points), floats(label), floats(upright), floats(albedo)
 
 
-def _framing(rng: Generator, wrongly: bool) -> Array:
+def head_light(head: Array, affine: Array) -> Array:
+    """80 x 80 x 3 linear light, from a stored head."""
+    return SRGB.linear_srgb(cv2.warpAffine(cv2.blur(head, (2, 2)), affine, SIZE))
+
+
+def framing(rng: Generator, wrongly: bool) -> Array:
     centre, turn = np.array(HEAD_SIZE) / 2 + rng.normal(0, 1.5, 2), rng.normal(0, 0.05)
     width = HEAD_SIZE[0] / HEAD_SPAN * np.exp(rng.normal(0, 0.03))
     if wrongly and rng.random() < 0.75:
@@ -122,8 +137,10 @@ def _framing(rng: Generator, wrongly: bool) -> Array:
     return affine
 
 
-def _ring(points: Array, top: int, bottom: int) -> Array:
-    return np.rint(np.concatenate([points[LIP_CURVES[top]], points[LIP_CURVES[bottom, ::-1]]])).astype(np.int32)
+def lips_mask(points: Array) -> Array:
+    """80 x 80, true on the lips of a head's crop."""
+    rings = [np.concatenate([points[LIP_CURVES[top]], points[LIP_CURVES[3 - top, ::-1]]]) for top in (0, 1)]
+    return cv2.fillPoly(np.zeros(SIZE, np.uint8), list(np.rint(rings).astype(np.int32)), 1) > 0
 
 
 def _skin(points: Array) -> Array:
@@ -134,7 +151,7 @@ def _skin(points: Array) -> Array:
     ).clip(0, 1)
 
 
-def _another_skin(rng: Generator, linear: Array, points: Array, log_albedo: float) -> Array:
+def another_skin(rng: Generator, linear: Array, points: Array, log_albedo: float) -> Array:
     """The same face and light with another skin, so that neither the person nor the tone gives the light away."""
     darkening = float(np.clip(log_albedo - rng.uniform(-3.1, -0.8), -0.6, 2.0) * rng.choice([0.3, 1, 1]))
     change = -darkening * _MELANIN + floats(rng.normal(0, [0.06, 0, 0.08]))
@@ -145,11 +162,11 @@ def _another_skin(rng: Generator, linear: Array, points: Array, log_albedo: floa
         (linear - smooth).min(2, keepdims=True).clip(0) * rng.uniform(0, 0.8) + rng.uniform(0, 0.03), 0.5 * linear
     )
     skin = _skin(points)[..., None]
-    eyes = floats(rng.normal(-0.12 * darkening, 0.1) + rng.normal(0, 0.06) * _WARMTH)
+    eyes = floats(rng.normal(-0.12 * darkening, 0.1) + rng.normal(0, 0.06) * WARMTH)
     return (linear - shine) * np.exp(change * skin + eyes * (1 - skin)) + shine
 
 
-def _lower_face(rng: Generator) -> Array:
+def lower_face(rng: Generator) -> Array:
     x, y = pixel_grid(SIZE)
     return np.hypot(x - rng.uniform(0, SIZE[0]), y - rng.uniform(70, 95)) < rng.uniform(15, 40)
 
@@ -178,11 +195,11 @@ def _under_sky(rng: Generator, albedo: Array, lit: Lit, affine: Array, points: A
 
 def _expose(rng: Generator, linear: Array, label: Array, studio: bool, veiled: bool) -> tuple[Array, Array]:
     """A new exposure, cast and tone curve. If `veiled`, the skin's reflection is in `linear` already."""
-    wanted = rng.normal(-0.65, 0.65) + rng.normal(0.1, 0.45) * _WARMTH + rng.normal(0, 0.04, 3)
+    wanted = rng.normal(-0.65, 0.65) + rng.normal(0.1, 0.45) * WARMTH + rng.normal(0, 0.04, 3)
     if rng.random() < 0.1:  # stage light
         wanted += rng.normal(0, 0.8, 3)
     if studio and rng.random() < 0.4:
-        wanted = wanted.mean() + rng.normal(0, 0.15) * _WARMTH
+        wanted = wanted.mean() + rng.normal(0, 0.15) * WARMTH
     # Dark photos are not brightened by much, which would only show their noise.
     gain = wanted - max(0, wanted.max() - 0.45) - label * (not studio) * rng.uniform(0.3, 1)
     gain -= max(0, gain.max() - 0.7)
