@@ -22,6 +22,8 @@ _KEPT, _LOST_IF_DRY, _LOST_IF_WET = 0.9, 0.3, 0.2
 """The bare lip's shine has detail that no normal map has. A finish near the lip's own keeps most of it."""
 _MATTE_GLINT = 0.08
 """The brightest that a glint of the bare lip's stays under a matte."""
+_POWDERED_CHROMA, _POWDERED_TINT = 0.25, 0.4
+"""Powder scatters that glint in the shade's colour: the spot gains chroma, and its sheen takes the tint."""
 _TRUE_GLINT = 0.07
 """A wet film doubles the bare lip's glints that are this bright. Much fainter ones are noise, and it drops those."""
 _BLACKEST = 0.011
@@ -59,6 +61,16 @@ def photos_glints(surface: Surface, film: Film, fix: Correction | None) -> Array
     return kept / (1 + ops.maximum(kept, 0.0) * dry * (1 / _MATTE_GLINT))
 
 
+def powdered(surface: Surface, film: Film) -> Surface:
+    """Under a matte, a glint of the bare lip's is a lighter patch of the shade, and neither grey nor bluish."""
+    covered = dryness(top_roughness(film)) * ops.smoothstep(0.0, _TRUE_GLINT, surface.highlight)
+    return surface._replace(
+        saturation=surface.saturation * (1 + _POWDERED_CHROMA * covered),
+        deepening=surface.deepening * (1 - covered),
+        turn=surface.turn * (1 - covered),
+    )
+
+
 def as_shade(
     film: Film, surface: Surface, scattered: Array, mirrored: Array, glints: Array, lit: Array, stage: Stage
 ) -> tuple[Array, Array]:
@@ -74,7 +86,8 @@ def as_shade(
     body = scattered * (1 / (1 - veil)) + (metal * lit * solid + film.color * ambient * film.flakes)
     even = lit * ((metal * kept + veil * ops.lerp(1 - film.metallic, 1.0, film.coat)) * solid)
     even = even + flake_color(film.color) * ambient * film.flakes
-    excess = mirrored - even + lit * glints * ops.lerp(1.0, 2 * film.color, film.metallic)
+    tinted = ops.lerp(_POWDERED_TINT * dryness(top_roughness(film)), 1.0, film.metallic)
+    excess = mirrored - even + lit * glints * ops.lerp(1.0, 2 * film.color, tinted)
     excess = excess * ops.smoothstep(_SHELTERED, _OPEN, surface.shading)
 
     shine, lacking = ops.maximum(excess, 0.0), ops.maximum(-excess, 0.0)

@@ -29,6 +29,7 @@ def shade(
         tilt = ops.vector(fix.tilt_x, fix.tilt_y, 0 * fix.reach)
         boost, reach = 1 + compositing.at_roughness(fix.boost, material.top_roughness(film)), 1 + fix.reach
         mirrored_lamps = [lamp._replace(color=lamp.color * boost, radius=lamp.radius * reach) for lamp in lamps]
+    surface = compositing.powdered(surface, film)
     normals = material.normals_of(surface, film, tilt)
     lit = material.irradiance(normals.body, lamps, stage.ambient)
     body, shine = compositing.as_shade(

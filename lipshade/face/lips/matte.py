@@ -6,7 +6,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from ..._util.arrays import Array
+from ..._util.arrays import Array, floats
+from ..._util.layout import channels_first
 from ...networks import runner
 from ...photos.photo import Photo, similarity, transform
 from ..filters import quantile
@@ -58,7 +59,7 @@ def network_input(crop: Array, outline: Array) -> Array:
     mean = np.array(cv2.mean(crop)[:3], np.float32)
     opponent = cv2.transform(crop, _OPPONENT / (mean + 0.1 * mean.max() + 0.01))
     centre, spread = cv2.meanStdDev(opponent)
-    channels = (opponent.transpose(2, 0, 1) - centre[:, :, None].astype(np.float32)) / float(spread.mean() + 0.08)
+    channels = (channels_first(opponent) - floats(centre[:, :, None])) / float(spread.mean() + 0.08)
     return np.concatenate([channels, outline[None]])
 
 
@@ -99,11 +100,13 @@ def _predict(photo: Photo, affine: Array, outline: Array | None = None) -> Matte
 
 def _closed_unless_parted(logits: Array, across: Array) -> Array:
     """Lips count as closed unless the network is sure of an opening somewhere. Mere doubt would leave a bare line."""
+    above = cv2.integral((logits > 0).view(np.uint8))[1:]
+    above = above[:, 1:] - above[:, :-1]  # the count of lip pixels in each column, down to each row
+    between = ((logits > 0) | (above > 0) & (above < above[-1])) & (np.abs(across) < 0.4)
+    if not (share := np.float32(np.interp(logits[between].min(initial=0), _PARTED, (0, 1)))):
+        return logits
     closed = cv2.morphologyEx(logits, cv2.MORPH_CLOSE, np.ones((9, 1), np.uint8))
-    lips = logits > 0
-    between = np.logical_or.accumulate(lips) & np.logical_or.accumulate(lips[::-1])[::-1] & (np.abs(across) < 0.4)
-    share = np.float32(np.interp(logits.min(initial=0, where=between), _PARTED, (0, 1)))
-    return logits + share * (closed - logits) * cv2.blur(between.astype(np.float32), (3, 3)) if share else logits
+    return logits + share * (closed - logits) * cv2.blur(floats(between), (3, 3))
 
 
 def _without_faint_lip(mouth: MatteReading) -> MatteReading:

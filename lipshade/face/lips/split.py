@@ -17,6 +17,7 @@ _SURFACE_VARIATION = 0.07
 _BLUISH = 1.5
 _COLUMNS = 64
 _DEEPEST_CREASE = 0.45  # in log brightness, over the whole height of the lips
+_SHOULDER_FROM, _SHOULDER_BEND = 0.35, 4.0  # so a camera is taken to show 2.7 times white as white
 LIT_QUANTILE = 0.68
 """The part of the lips, by brightness, that is in full light and so shows a shade as it is."""
 
@@ -44,7 +45,7 @@ def split(region: Region, illuminant: Array) -> Intrinsics:
     order = slice(None, None, -1 if blue > _BLUISH * red else 1)
     highlight = _highlight(light[order], region, sample := sample_of(inside))
     diffuse = np.maximum(light - highlight, 0.02 * light)
-    brightness = dot(diffuse[order], _SHADING_WEIGHTS)
+    brightness = dot(diffuse[order], _SHADING_WEIGHTS) * _unrolled(region.linear)
     brightness = brightness * _old_stain(brightness, region)
 
     # What lies beside the lips is often brighter, so the edge may be as dark as the photo but no brighter than inside.
@@ -69,12 +70,23 @@ def split(region: Region, illuminant: Array) -> Intrinsics:
 def fine_contrast(region: Region, parts: Intrinsics) -> Array:
     """H x W: the log contrast that creases make."""
     log_light = np.log(parts.light[0] + 2 * parts.light[1] + 0.02 * parts.reference)
-    contrast = blur(log_light, 0.3 * region.unit) - blur_within(log_light, region.core, 1.3 * region.unit)
+    # A large, sharp photo shows much finer creases, and they must break a highlight up.
+    finest = min(0.3 * region.unit, max(0.5 * region.softness, 0.8))
+    contrast = blur(log_light, finest) - blur_within(log_light, region.core, 1.3 * region.unit)
     return contrast * (1 - _edge(region))
 
 
 def _edge(region: Region) -> Array:
     return smoothstep(1.8, 0.2, region.depth)
+
+
+def _unrolled(linear: Array) -> Array:
+    """H x W, the gain that undoes a camera's shoulder. That flattens a pale lip, whose form a darker lipstick shows.
+
+    It goes by green more than red, since a strong red is bright in a photo that is not.
+    """
+    over = (0.3 * linear[0] + 0.7 * linear[1] - _SHOULDER_FROM).clip(0, 1)
+    return 1 + _SHOULDER_BEND * over * over
 
 
 def _old_stain(brightness: Array, region: Region) -> Array | float:
