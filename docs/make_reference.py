@@ -83,7 +83,7 @@ def sections(parser, shared):
 def commands():
     options.add_lipstick(lipstick := argparse.ArgumentParser(add_help=False))
     statuses = (
-        "The exit status is 1 for a refusal, 2 for a mistyped option, 3 if some rows or photos failed, and 130 for Ctrl-C."
+        "The exit status is 1 for a refusal, 2 for a mistyped option, 3 if part of a job failed, and 130 for Ctrl-C."
     )
     lines = ["# Commands", "", f"{statuses} {NOTE}", "", "## A lipstick", "", *table(lipstick._actions)]
     return "\n".join([*lines, *sections(make_parser(), [x.dest for x in lipstick._actions])]) + "\n"

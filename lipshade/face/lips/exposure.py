@@ -11,6 +11,7 @@ import numpy as np
 from lipshade_kernels.ops import lerp
 
 from ..._util.arrays import Array, floats
+from ..._util.layout import channels_first
 from ...networks import runner
 from ...photos.photo import Photo, similarity, transform
 from ...photos.spaces import SRGB
@@ -50,7 +51,7 @@ def network_input(crop: Array, points: Array) -> Array:
     hull = np.rint(0.96 * cv2.convexHull(floats(points)) + 0.04 * points.mean(0)).astype(np.int32)
     inside = cv2.fillConvexPoly(np.zeros(SIZE, np.float32), hull, 1)[None]
     eyes = cv2.fillPoly(np.zeros(SIZE, np.float32), np.rint(points[EYES]).astype(np.int32), 1)[None]
-    return np.concatenate([cv2.LUT(crop, LOG_LIGHT).transpose(2, 0, 1) * inside, inside, eyes])
+    return np.concatenate([channels_first(cv2.LUT(crop, LOG_LIGHT)) * inside, inside, eyes])
 
 
 def _cropped(photo: Photo, landmarks: Array) -> tuple[Array, Array, Array]:
@@ -73,8 +74,8 @@ def reframed_head(photo: Photo, landmarks: Array, before: Head) -> Head:
 def read_head(photo: Photo, landmarks: Array) -> Head:
     affine, crop, skin = _cropped(photo, landmarks)
     points = transform(landmarks, affine)
-    inputs, evening = network_input(crop, points), np.ones(3, np.float32)
-    shadow = runner.run("shadow", inputs)
+    shadow = runner.run("shadow", inputs := network_input(crop, points))
+    evening: Array | float = 1.0
     on_lips = shadow[3:, 0, 0]
     if shadow.any():
         on_face = cv2.resize(shadow[:3].transpose(1, 2, 0), SIZE)
