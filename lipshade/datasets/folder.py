@@ -3,7 +3,9 @@
 import hashlib
 import json
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import imageio.v3 as iio
 import numpy as np
@@ -12,6 +14,7 @@ from tqdm import tqdm
 from .._util import versioned
 from .._util.arrays import Array
 from .._util.files import PathLike, as_path, atomic_write, read_bytes, remove_drafts
+from .._util.many_files import ManyFiles
 from .._util.workers import open_workers
 from ..errors import LipshadeError, LipsHiddenError, NoFaceError, PhotoError, whole_number
 from ..face.face import Face
@@ -35,18 +38,19 @@ def build(
     make: Make,
     reuse: bool,
     scheduler: str | None,
+    threads: int = 1,
 ) -> "Dataset":
     """Makes whichever of `count` parts are missing, each from the next photo that shows lips.
 
-    The photos are shuffled by the seed, and go round again only if `reuse`.
+    The photos are shuffled by the seed, and go round again only if `reuse`. One thread is enough for an engine that
+    uses every core by itself.
     """
     whole_number("count", count, 1)
     rng = np.random.default_rng(whole_number("seed", settings["seed"], 0))
     order = [photos[n] for n in rng.permutation(len(photos))]
     _claim(folder, {"format_version": FORMAT_VERSION, **settings, "photos": fingerprint(photos)})
     made = number = 0
-    # One thread here, since the engines use every core by themselves.
-    with open_workers(scheduler, 1) as pool, tqdm(total=count, desc=settings["kind"], disable=None) as progress:
+    with open_workers(scheduler, threads) as pool, tqdm(total=count, desc=settings["kind"], disable=None) as progress:
         while made < count:
             if number >= len(order) and not (reuse and made):
                 raise LipshadeError(f"only {made} of the {len(order)} photos show lips; give more, or ask for fewer")
@@ -71,7 +75,8 @@ def _part(folder: Path, number: int, file: Path, make: Make) -> str | None:
     records, problem = [], None
     try:
         items = make(number, Face.from_image(decode_photo(read_bytes(file), file.name)))
-        records = [_write(folder, f"{number:06d}/{n:03d}", item) for n, item in enumerate(items)]
+        files = ManyFiles(folder / f"{number:06d}")
+        records = [_write(files, f"{number:06d}/{n:03d}", item) for n, item in enumerate(items)]
     except (NoFaceError, LipsHiddenError, PhotoError) as error:
         problem = str(error)
     _write_json(listing, {"format_version": FORMAT_VERSION, "photo": file.name, "records": records})
@@ -94,15 +99,26 @@ def _claim(folder: Path, manifest: Record) -> None:
     _write_json(path, manifest)
 
 
-def _write(folder: Path, stem: str, record: Record) -> Record:
+def _write(part: ManyFiles, stem: str, record: Record) -> Record:
     files = {}
     for name, pixels in record.items():
         if isinstance(pixels, np.ndarray):
-            suffix, plugin = (".tif", "tifffile") if pixels.dtype.kind == "f" else (".png", "pillow")
+            if pixels.dtype.kind == "f":
+                suffix, content = ".tif", _tiff_header(pixels.shape, pixels.dtype) + np.ascontiguousarray(pixels).data
+            else:
+                suffix, content = ".png", iio.imwrite("<bytes>", pixels, extension=".png", plugin="pillow")
             files[name] = f"{stem}-{name}{suffix}"
-            with atomic_write(folder / files[name]) as file:
-                file.write(iio.imwrite("<bytes>", pixels, extension=suffix, plugin=plugin))
+            part.write(files[name].rpartition("/")[2], content)
     return {"files": files, **{name: value for name, value in record.items() if name not in files}}
+
+
+@lru_cache(maxsize=8)
+def _tiff_header(shape: tuple[int, ...], dtype: np.dtype[Any]) -> bytes:
+    """All of an uncompressed TIFF but its pixels, which come last. Making it takes longer than writing the file."""
+    pixels = np.ones(shape, dtype)
+    file = iio.imwrite("<bytes>", pixels, extension=".tif", plugin="tifffile")
+    assert file.endswith(pixels.tobytes())
+    return file[: -pixels.nbytes]
 
 
 def _write_json(path: Path, content: Record) -> None:

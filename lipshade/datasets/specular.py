@@ -15,6 +15,8 @@ from lipshade_scenes.raster import rasterize
 
 from .._util.arrays import Array
 from .._util.files import PathLike, as_path
+from .._util.shader_threads import shader_on_half_the_cores
+from .._util.workers import cores
 from ..errors import unknown_name, whole_number
 from ..face.face import Face
 from ..meshes.engines import open_canvas
@@ -29,6 +31,7 @@ INTENSITIES = (1.0, 2.0, 5.0, 7.5, 10.0)
 ROUGHNESSES = (0.1, 0.3, 0.5, 0.7, 0.9)
 # The paper shows its five only in a figure. These are from the front, left, right, above and below.
 DIRECTIONS = ((0.0, 0.0, 1.0), (-0.6, 0.0, 0.8), (0.6, 0.0, 0.8), (0.0, 0.6, 0.8), (0.0, -0.6, 0.8))
+_MOST_THREADS = 4  # each holds a photo and its maps
 _thread = threading.local()
 
 
@@ -91,4 +94,9 @@ def make_specular(
         ):
             yield {"specular": lobe * intensity, "direction": direction, "roughness": roughness, "intensity": intensity}
 
-    return build(as_path(output), settings, files, count, make, False, scheduler)
+    if engine != "kernel" or scheduler:
+        return build(as_path(output), settings, files, count, make, False, scheduler)
+    # The kernel is a small part of the work, which is mostly finding faces and writing files.
+    get_backend()  # loads Dr.Jit
+    with shader_on_half_the_cores():
+        return build(as_path(output), settings, files, count, make, False, None, min(cores(), _MOST_THREADS))

@@ -38,17 +38,27 @@ def face_mesh(landmarks: Array, size: tuple[int, int]) -> "trimesh.Trimesh":
     """Its vertex attribute "lips" is 1 on the lips and 0 elsewhere."""
     import trimesh
 
-    vertices, faces = camera_points(landmarks[:LANDMARKS]), triangles()
-    on_lips = _lip_vertices(faces)
-    for _ in range(_LIP_SUBDIVISIONS):
-        vertices, faces, on_lips = _refine(vertices, faces, on_lips)
+    vertices, (halved, faces, on_lips) = camera_points(landmarks[:LANDMARKS]), _topology()
+    for edges in halved:
+        vertices = np.vstack([vertices, vertices[edges].mean(1)])
     # Only depth changes, so every vertex stays on its own pixel of the photo.
     vertices[on_lips, 2] += (
         _bulge(vertices[on_lips], camera_points(lip_curves(landmarks, 8))) * head_axes(landmarks)[2, 2]
     )
     uv = (vertices[:, :2] + [0.5, -0.5]) / size + [0, 1]
     visual, attributes = trimesh.visual.TextureVisuals(uv), {"lips": on_lips.astype(np.float32)}
-    return trimesh.Trimesh(vertices, faces, visual=visual, vertex_attributes=attributes, process=False)
+    return trimesh.Trimesh(vertices, faces.copy(), visual=visual, vertex_attributes=attributes, process=False)
+
+
+@cache
+def _topology() -> tuple[list[Array], Array, Array]:
+    """What all faces share: the edges that each subdivision halves, the triangles, and which vertices are lip."""
+    halved, faces, on_lips = [], triangles(), _lip_vertices(triangles())
+    for _ in range(_LIP_SUBDIVISIONS):
+        edges, faces = _refine(faces, on_lips)
+        halved.append(edges)
+        on_lips = np.append(on_lips, np.ones(len(edges), bool))
+    return halved, faces, on_lips
 
 
 def _lip_vertices(faces: Array) -> Array:
@@ -60,12 +70,15 @@ def _lip_vertices(faces: Array) -> Array:
     return found
 
 
-def _refine(vertices: Array, faces: Array, on_lips: Array) -> tuple[Array, Array, Array]:
-    """Halves every edge on the lips. A neighbouring triangle is cut in two, since trimesh's own would leave a crack."""
+def _refine(faces: Array, on_lips: Array) -> tuple[Array, Array]:
+    """Halves every edge on the lips, and gives those edges, N x 2, and the new triangles.
+
+    A neighbouring triangle is cut in two, since trimesh's own subdivision would leave a crack.
+    """
     middles: dict[tuple[int, int], int] = {}
 
     def middle(a: int, b: int) -> int:
-        return middles.setdefault((min(a, b), max(a, b)), len(vertices) + len(middles))
+        return middles.setdefault((min(a, b), max(a, b)), len(on_lips) + len(middles))
 
     refined = []
     for face, flags in zip(faces.tolist(), on_lips[faces].tolist()):
@@ -78,12 +91,13 @@ def _refine(vertices: Array, faces: Array, on_lips: Array) -> tuple[Array, Array
             refined += [(a, b, middle(b, c)), (a, middle(b, c), c)]
         else:
             refined.append(face)
-    added = vertices[np.array(list(middles))].mean(1)
-    return np.vstack([vertices, added]), np.array(refined), np.append(on_lips, np.ones(len(added), bool))
+    return np.array(list(middles)), np.array(refined)
 
 
 def _bulge(points: Array, curves: Array) -> Array:
     """A parabola across each lip, zero on its two edges."""
-    top, upper, lower, bottom = (np.linalg.norm(points[:, None] - curve, axis=2).min(1) for curve in curves)
+    from scipy.spatial.distance import cdist
+
+    top, upper, lower, bottom = (cdist(curve, points).min(0) for curve in curves)
     outer, inner = np.minimum(top, bottom), np.where(top < bottom, upper, lower)
     return 4 * _ROUNDNESS * outer * inner / (outer + inner + 1e-6)

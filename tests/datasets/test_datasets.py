@@ -47,6 +47,7 @@ def test_the_kernel_and_pyvista_draw_the_same_maps(face):
 
 def test_a_killed_run_resumes_to_the_same_files(photos, tmp_path, monkeypatch):
     datasets.make_specular(photos, tmp_path / "whole", 2, size=16)
+    monkeypatch.setattr(specular, "cores", lambda: 1)  # so that the calls come in one order
     write, calls = dataset_folder._write, itertools.count()
 
     def dying(*arguments):
