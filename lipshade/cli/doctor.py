@@ -12,7 +12,7 @@ from ..errors import LipshadeError, extra_remedy, require_opencv
 
 _EXTRAS = {
     "heic": ("HEIC photos", ["pillow_heif"]),
-    "torch": ("gradients, the refiner and training", ["torch", "huggingface_hub", "onnx", "safetensors"]),
+    "torch": ("gradients and training", ["torch", "huggingface_hub", "onnx", "safetensors"]),
     "eval": ("comparisons and studies", ["skimage", "statsmodels", "timm"]),
     "video": ("video files", ["av"]),
     "cluster": ("Dask, and paths on other file systems", ["distributed", "upath"]),

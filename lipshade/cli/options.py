@@ -38,7 +38,7 @@ def add_lipstick(parser: argparse.ArgumentParser) -> None:
 
 
 def add_method(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--method", help="analytic, corrected (the default), tiny, or refined (needs the torch extra)")
+    parser.add_argument("--method", help="analytic, corrected (the default), refined or tiny")
 
 
 def add_picture_output(parser: argparse.ArgumentParser, more: str = "") -> None:
