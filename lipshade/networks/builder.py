@@ -1,6 +1,7 @@
 """Builds a TFLite model, operator by operator."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import flatbuffers
@@ -17,6 +18,23 @@ class Layer(NamedTuple):
     shape: tuple[int, ...]
     order: tuple[int, ...]
     """Of its axes in TFLite."""
+
+
+@dataclass
+class Quantized:
+    """A constant in 8 bits, with the size of a step for each index of its first axis.
+
+    Given such weights, LiteRT rounds a convolution's input to 8 bits too, and runs several times as fast.
+    """
+
+    steps: Array
+    scales: Array
+
+    def __post_init__(self) -> None:
+        self.shape = self.steps.shape
+
+    def transpose(self, *axes: int) -> "Quantized":
+        return Quantized(self.steps.transpose(axes), self.scales)
 
 
 CHANNELS_LAST, AS_IN_ONNX = (0, 2, 3, 1), (0, 1, 2, 3)
@@ -53,11 +71,16 @@ class Model:
             return x
         return self.add("TRANSPOSE", [x, np.array([x.order.index(axis) for axis in order])], x.shape, order=order)
 
-    def _constant(self, values: Array) -> int:
-        kind, dtype = ("FLOAT32", "<f4") if values.dtype.kind == "f" else ("INT32", "<i4")
+    def _constant(self, values: Array | Quantized) -> int:
+        steps = None
+        if isinstance(values, Quantized):
+            steps = _record("QuantizationParameters", scale=values.scales.tolist(), zeroPoint=[0] * len(values.scales))
+            kind, dtype, values = "INT8", "i1", values.steps
+        else:
+            kind, dtype = ("FLOAT32", "<f4") if values.dtype.kind == "f" else ("INT32", "<i4")
         fields = {"shape": list(values.shape), "type": getattr(schema.TensorType, kind), "buffer": len(self._buffers)}
         self._buffers.append(_record("Buffer", data=np.ascontiguousarray(values, dtype).ravel().view("u1")))
-        self._tensors.append(_record("Tensor", **fields))
+        self._tensors.append(_record("Tensor", quantization=steps, **fields))
         return len(self._tensors) - 1
 
     def add(

@@ -9,7 +9,7 @@ import numpy as np
 
 from .._util.arrays import Array
 
-TYPES = {1: "<f4", 7: "<i8", 10: "<f2"}
+TYPES = {1: "<f4", 3: "i1", 7: "<i8", 10: "<f2"}
 _FLOAT, _INT, _STRING, _TENSOR, _INTS = 1, 2, 3, 4, 7  # types of attribute
 
 

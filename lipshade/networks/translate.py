@@ -5,12 +5,13 @@ It knows only the operators of lipshade's own networks, as opset 17 defines them
 
 import operator
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from .._util.arrays import Array
-from .builder import AS_IN_ONNX, CHANNELS_LAST, Layer, Model, require
+from .builder import AS_IN_ONNX, CHANNELS_LAST, Layer, Model, Quantized, require
 from .onnx_file import TYPES, Node, read_graph
 
 _OPSET = 17
@@ -68,6 +69,8 @@ def _leading_to(outputs: Sequence[str], nodes: list[Node]) -> list[Node]:
 
 def _apply(model: Model, node: Node, inputs: list[Any]) -> Any:
     """An attribute that a function here does not take raises TypeError, so none is ignored."""
+    if node.operator == "DequantizeLinear":
+        return _quantized(*inputs, **node.attributes)
     if not any(isinstance(value, Layer) for value in inputs):
         return np.asarray(_ON_CONSTANTS[node.operator](*inputs, **node.attributes))
     if node.operator in _ELEMENTWISE:
@@ -78,6 +81,12 @@ def _apply(model: Model, node: Node, inputs: list[Any]) -> Any:
         picture = model.ordered(inputs[0], CHANNELS_LAST)
         return _ON_PICTURES[node.operator](model, picture, *inputs[1:], **node.attributes)
     return _ON_LAYERS[node.operator](model, *inputs, **node.attributes)
+
+
+def _quantized(steps: Array, scales: Array, zeros: Array, *, axis: int) -> Quantized:
+    """Only a convolution takes the result."""
+    require(steps.dtype == np.int8 and steps.ndim == 4 and axis == 0 and not zeros.any())
+    return Quantized(steps, scales)
 
 
 def _slices(rank: int, starts: Array, ends: Array, axes: Array, steps: Any = (1,)) -> tuple[slice, ...]:
@@ -118,16 +127,25 @@ def _matmul(model: Model, a: Any, b: Layer) -> Layer:
 
 
 def _conv(
-    model: Model, x: Layer, weights: Array, bias: Array | None = None, *,
+    model: Model, x: Layer, weights: Array | Quantized, bias: Array | None = None, *,
     kernel_shape: list[int], pads: list[int], strides: list[int], dilations: list[int], group: int,
 ) -> Layer:  # fmt: skip
     require(group == 1 and dilations == [1, 1] and weights.shape[1] == x.shape[1])
     sides = np.add(x.shape[2:], np.add(pads[:2], pads[2:]))
     if any(pads):  # LiteRT folds this into the convolution
         x = model.add("PAD", [x, np.array([(0, 0), pads[::2], pads[1::2], (0, 0)])], (*x.shape[:2], *sides))
-    inputs = [x, weights.transpose(0, 2, 3, 1), np.zeros(len(weights), "f4") if bias is None else bias]
-    shape = (1, len(weights), *((sides - kernel_shape) // strides + 1))
+    inputs = [x, weights.transpose(0, 2, 3, 1), np.zeros(weights.shape[0], "f4") if bias is None else bias]
+    shape = (1, weights.shape[0], *((sides - kernel_shape) // strides + 1))
     return model.add("CONV_2D", inputs, shape, "Conv2D", padding=1, strideH=strides[0], strideW=strides[1])
+
+
+def _halve(
+    name: str, model: Model, x: Layer, *, kernel_shape: list[int], strides: list[int], pads: list[int],
+    ceil_mode: int = 0, dilations: Any = (1, 1), count_include_pad: int = 0,
+) -> Layer:  # fmt: skip
+    require(kernel_shape == strides == [2, 2] and set(dilations) == {1} and not any(pads) and not ceil_mode)
+    shape = (*x.shape[:2], x.shape[2] // 2, x.shape[3] // 2)
+    return model.add(name, [x], shape, "Pool2D", padding=1, strideH=2, strideW=2, filterHeight=2, filterWidth=2)
 
 
 def _mean(model: Model, x: Layer) -> Layer:
@@ -181,16 +199,19 @@ def _instance_norm(model: Model, x: Layer, scale: Array, bias: Array, *, epsilon
 
 
 _ON_PICTURES: dict[str, Callable[..., Any]] = {
+    "AveragePool": partial(_halve, "AVERAGE_POOL_2D"),
     "Conv": _conv,
     "DepthToSpace": _depth_to_space,
     "GlobalAveragePool": _mean,
     "InstanceNormalization": _instance_norm,
+    "MaxPool": partial(_halve, "MAX_POOL_2D"),
     "Resize": _resize,
 }
 _ON_LAYERS: dict[str, Callable[..., Any]] = {
     "Cast": _cast,
     "Clip": _clip,
     "Concat": _concat,
+    "LeakyRelu": lambda model, x, alpha: model.add("LEAKY_RELU", [x], x.shape, "LeakyRelu", alpha=alpha),
     "MatMul": _matmul,
     "Reshape": _reshape,
     "Shape": lambda model, x: np.array(x.shape),

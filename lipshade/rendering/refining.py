@@ -13,7 +13,7 @@ from .._util.files import read_bytes
 from ..errors import LipshadeError, import_extra
 from ..face.face import Face, once_per_face
 from ..face.mouth_crop import SIZE, ArrayCrop
-from ..networks import lite, runner
+from ..networks import runner
 
 FEATURES = {f"features{n}": (64 << n, SIZE[1] >> n, SIZE[0] >> n) for n in range(4)}
 """The ONNX file's outputs after "residual": the encoder's levels for the picture "first", as C x H x W."""
@@ -69,11 +69,7 @@ def _photo_features(face: Face) -> dict[Path, list[Array]]:
     return {}
 
 
-@cache
-def _graph(path: Path) -> bytes:
-    if lite.litert():
-        from ..networks import refiner_operators  # noqa: F401
-    return read_bytes(path)
+_graph = cache(read_bytes)
 
 
 def _run(path: Path, crop: ArrayCrop, first: Array, photo_features: list[Array], outputs: Sequence[str]) -> list[Array]:
