@@ -95,13 +95,24 @@ def test_lips_keep_their_form_however_far_a_camera_has_compressed_them(face, pho
     assert form(4) == pytest.approx(form(0.5), rel=0.2)
 
 
+def opening_of(face):
+    return np.int32(face.landmarks[[*LIP_CURVES[1], *LIP_CURVES[2, ::-1]], :2])
+
+
 def test_colour_does_not_bleed_onto_the_teeth_of_a_soft_photo(smile):
     soft = cv2.GaussianBlur(enlarged(smile, 3), (0, 0), 2)
     face = Face.from_image(soft)
-    opening = cv2.fillPoly(
-        np.zeros(soft.shape[:2], np.uint8),
-        [np.int32(np.vstack([*face.landmarks[[LIP_CURVES[1], LIP_CURVES[2, ::-1]], :2]]))],
-        1,
-    )
+    opening = cv2.fillPoly(np.zeros(soft.shape[:2], np.uint8), [opening_of(face)], 1)
     teeth = (opening > 0) & (cv2.dilate(face.matte, None) < 0.01)
     assert teeth.sum() > 100 and delta_e(render(face, BLUE)[teeth], soft[teeth]).max() < 2
+
+
+def test_taking_a_lipstick_off_draws_no_pale_line_in_the_dark_corners_of_a_smile(smile):
+    bare = Face.from_image(large := enlarged(smile, 3))
+    inside = cv2.fillPoly(np.zeros(large.shape[:2], np.uint8), [opening_of(bare)], 1) * (1 - bare.matte)
+    left, right = bare.landmarks[LIP_CURVES[1, [0, -1]], 0]
+    corners = inside * (np.abs(np.arange(large.shape[1]) - (left + right) / 2) > 0.3 * (right - left))
+    dark = np.uint8(large * (1 - 0.9 * corners[..., None]))
+    worn = render(Face.from_landmarks(dark, bare.landmarks), {"color": "#c8107c", "opacity": 1})
+    result = render(Face.from_landmarks(worn, bare.landmarks), {"color": "#301820", "finish": "matte", "opacity": 1})
+    assert (rgb2lab(result) - rgb2lab(dark))[corners > 0.6, 0].max() < 8

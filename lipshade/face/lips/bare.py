@@ -56,9 +56,9 @@ def take_off(region: Region, parts: Intrinsics, skin: Array, illuminant: Array) 
     beside = blur_within(region.linear, smoothstep(-2.8, -4.2, depth), 3 * region.unit)
     hue, old, other = (_hue(field) for field in (region.linear, (parts.tone * illuminant)[:, None, None], beside))
     share = blur(((hue - other) * (old - other)).sum(0) / (((old - other) ** 2).sum(0) + 0.02), 0.3 * region.unit)
-    # Gums and tongues are red too, so the inner edge gets little reach.
+    # Gums and tongues are red too, so inside the mouth it reaches far only where the colour is plainly the shade.
     outer = smoothstep(0.3, 0.7, np.abs(region.across))
-    reach = lerp(1.2, 4.0, outer)
+    reach = lerp(1.2, 4.0, np.maximum(outer, smoothstep(0.3, 0.6, share)))
     share = share * smoothstep(-reach, -0.6 * reach, depth) * worn
     # There it is only taken off: a new lipstick follows the old one onto the skin, but not into the mouth.
     onto_skin = np.maximum(outer, smoothstep(0.75, 0.95, np.abs(region.along)))
@@ -76,7 +76,11 @@ def take_off(region: Region, parts: Intrinsics, skin: Array, illuminant: Array) 
     texture = (region.linear[clearest] + floor) / (lerp(beside[clearest], worn_here, share.clip(0, 1)) + floor)
     # A new lipstick thins out over its outer edge. Skin must show through there, or the guessed lips draw a line.
     lipness = matte * lerp(1, smoothstep(-0.3, 2.6, depth), outer)
-    linear = lerp(region.linear, lerp(beside * np.minimum(texture, 1.04), lips, lipness), stained)
+    # Inside the mouth, what lies beside a dark corner is teeth or skin. Either would draw a pale line around it.
+    rim = beside * np.minimum(texture, 1.04)
+    brightest = np.maximum(region.linear.sum(0), lips.sum(0))
+    rim = rim * lerp((brightest / rim.sum(0)).clip(0, 1), 1, outer)
+    linear = lerp(region.linear, lerp(rim, lips, lipness), stained)
     return Bared(linear, lerp(parts.albedo, albedo, worn), matte)
 
 

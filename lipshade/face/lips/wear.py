@@ -12,7 +12,7 @@ from lipshade_kernels.records import Surface
 
 _EDGE, _CRISPEST_EDGE = 1.9, 0.7  # half the width over which a lipstick thins out; the second where pores show
 _BLUR_TO_FEATHER = 2.2  # a smooth step of this half-width is as steep as a Gaussian's edge
-_INNER_REACH = 1.4  # colour may fade out over the skin, but it must not tint the teeth
+_INNER_REACH, _SOFT_FROM = 1.4, 0.6
 _CORNER_THINNING = 0.4
 _LARGEST_TURN = 0.3  # radians
 
@@ -68,7 +68,10 @@ def as_worn(surface: Surface, cues: Cues, wear: Wear) -> Surface:
     feather = ops.sqrt(thinned * thinned + blurred * blurred)
     spread = feather + 1.2 * ops.minimum(cues.blur, 0.7) * (1 + wear.bleed)
     thinning = ops.clip(_CORNER_THINNING * cues.corner + 0.5 * wear.thinning, 0.0, 0.9)
-    film = (1 - thinning) * smoothstep(0.0, 1.2, cues.depth + lerp(_INNER_REACH, reach_of(cues.blur), surface.rim))
+    # Towards the teeth the film ends sooner than on the skin, though no more sharply than a blurred photo allows.
+    softer = (1 - surface.rim) * 1.2 * ops.maximum(cues.blur - _SOFT_FROM, 0.0)
+    reach = lerp(_INNER_REACH, reach_of(cues.blur), surface.rim) + softer
+    film = (1 - thinning) * smoothstep(0.0, 1.0, (cues.depth + reach) / (1.2 + 2 * softer))
     cover, bleed = (lerp(film * smoothstep(-x, x, inside), surface.matte, cues.given) for x in (feather, spread))
 
     coarseness = ops.clip(smoothstep(0.1, 0.9, cues.blur) * (0.6 + 0.4 * wear.coarseness))
