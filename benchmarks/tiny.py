@@ -57,7 +57,7 @@ def quality(index):
         with suppress(lipshade.NoFaceError, lipshade.LipsHiddenError):
             face, lipstick = lipshade.Face.from_image(entry.file), usual_lipstick(rng)
             kind = "Large portraits" if max(face._photo.size) > 512 else "Everyday photos of 224 px"
-            names = ["All", kind, entry.group or "no group", *["All that served for no tuning"] * bool(n % TUNED_ON)]
+            names = ["All", kind, entry.group or "no group", *["Leaving out every fourth photo"] * bool(n % TUNED_ON)]
             found = scores(face, lipstick)
             for name in names:
                 groups[name].append(found)

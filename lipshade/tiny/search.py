@@ -62,7 +62,9 @@ def _confirmed(guess: Place, photo: Photo, look: LookFile, lipstick: Array | Non
     if face and _is_among([face], place):
         place = face._replace(mouth_x=place.mouth_x, mouth_y=place.mouth_y)
     painting = painting_at(place, photo, look, lipstick)
-    return Found(place, painting) if painting.lips > LEAST_LIPS else None
+    # A little lip with no face around it is more often an eye.
+    in_face = face or pose_at(place, photo, look).face > 2 * NO_FACE
+    return Found(place, painting) if painting.lips > (LEAST_LIPS if in_face else 2 * CLEAR_LIPS) else None
 
 
 def _closed_in(place: Place, photo: Photo, look: LookFile) -> Place | None:

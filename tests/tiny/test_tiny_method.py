@@ -10,6 +10,7 @@ from PIL import Image, ImageCms
 
 import lipshade
 from lipshade import Face, LipshadeError, Lipstick, NoFaceError, SettingError, render
+from lipshade.face.topology import EYES
 from lipshade.networks.runner import weights_path
 
 RED = Lipstick("#a81a2c")
@@ -48,12 +49,12 @@ def test_it_follows_its_teacher_at_any_size(smile, lipstick, factor):
     ids=lambda value: next(iter(value)) if isinstance(value, dict) else "",
 )
 def test_each_attribute_changes_the_lips_as_it_does_for_the_teacher(face, smile, lipstick, without):
-    both, faces = [lipstick, replace(lipstick, **without)], [face, Face.from_image(smile)]
-    ours, truth = (
-        np.concatenate([np.diff(paint(x, both)[:, x.matte > 0.5].astype(float), axis=0).ravel() for x in faces])
-        for paint in (tiny, render)
-    )
-    assert ours @ truth > 0.4 * np.linalg.norm(ours) * np.linalg.norm(truth) > 0
+    both = [lipstick, replace(lipstick, **without)]
+    for each in face, Face.from_image(smile):
+        ours, truth = (
+            np.diff(x(each, both)[:, each.matte > 0.5].astype(float), axis=0).ravel() for x in (tiny, render)
+        )
+        assert ours @ truth > 0.4 * np.linalg.norm(ours) * np.linalg.norm(truth) > 0
 
 
 def test_shimmer_sparkles(face):
@@ -154,3 +155,13 @@ def test_a_file_that_is_no_usable_look_is_refused(tmp_path, photo, name, damage,
 def test_a_look_of_either_format_paints_its_shade(looks, face, photo, name):
     truth = render(face, Lipstick("#5a1a33", opacity=1))
     assert delta_e(lip_colour(lipshade.apply_look(photo, looks / name), face), lip_colour(truth, face)) < 6
+
+
+def test_a_close_up_of_the_eyes_is_refused(photo, smile):
+    for picture in photo, smile:
+        eyes = Face.from_image(picture).landmarks[EYES, :2]
+        for points, margin in (eyes[0], 1.0), (eyes[1], 1.0), (np.vstack(eyes), 0.25):
+            reach = margin * np.ptp(points[:, 0])
+            (left, top), (right, bottom) = np.int32([points.min(0) - reach, points.max(0) + reach * np.array([1, 0.6])])
+            with pytest.raises(lipshade.NoFaceError):
+                tiny(picture[top:bottom, left:right])

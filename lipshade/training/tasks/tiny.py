@@ -32,9 +32,12 @@ class _MouthRecipe(Recipe):
     """Trains the mouth pass, where any other trains the face pass."""
 
 
-RECIPES = {"shipped": Recipe(steps=28_000, batch=12, rate=5e-3), "mouth": _MouthRecipe(steps=6500, batch=16, rate=3e-3)}
+RECIPES = {
+    "shipped": Recipe(steps=28_000, batch=12, rate=5e-3),
+    "mouth": _MouthRecipe(steps=10_000, batch=16, rate=3e-3),
+}
 OPTIONS = ("envmaps",)
-PAIRS, MOUTH_PAIRS = 12_000, 9000
+PAIRS, MOUTH_PAIRS = 12_000, 11_000
 _SHADES, _MOUTH_SHADES = 10, 6  # on each
 _AROUND_HEAD = 1.45  # face heights; the mouth pass sees no further
 
@@ -70,5 +73,5 @@ def task(sources: Sources, recipe: Recipe, without: Container[str] = ()) -> Task
         return MouthObjective().start_from_teacher(*draw_batch(made, [0], 64))
 
     pairs = Pool(Amplifier(files, _mouth_teacher, odds, _AROUND_HEAD), MOUTH_PAIRS)
-    made = Task("tiny_mouth", objective, MouthExamples(partial(_leaning_dark, pairs, 0.3), sources.envmaps), recipe)
+    made = Task("tiny_mouth", objective, MouthExamples(partial(_leaning_dark, pairs, 0.6), sources.envmaps), recipe)
     return made

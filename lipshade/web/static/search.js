@@ -46,7 +46,9 @@ async function confirmed(guess, picture, finder, read, least) {
   const place = closer.find((x) => isSame(guess, x.place) && x.area > least * faceHeight(x.place) ** 2)?.place;
   if (!place) return null;
   const seen = await read(face && isSame(face.place, place) ? face.place.with(4, place[4]).with(5, place[5]) : place);
-  return seen.lips > limits.LEAST_LIPS ? seen : null;
+  // A little lip with no face around it is more often an eye.
+  const inFace = face || seen.face > 2 * limits.NO_FACE;
+  return seen.lips > (inFace ? limits.LEAST_LIPS : 2 * limits.CLEAR_LIPS) ? seen : null;
 }
 
 export async function closedIn(place, read) {

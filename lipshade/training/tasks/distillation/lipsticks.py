@@ -21,7 +21,7 @@ def any_lipstick(rng: Generator) -> Lipstick:
     usual = usual_lipstick(rng)
     given = {name: rng.choice([1, rng.random()]) for name in ("metallic", "coat", "tint", "shimmer")}
     given |= {name: draw_lipstick(rng).color for name in ("liner", "center")}
-    given = {name: value for name, value in given.items() if rng.random() < (0.13 if name == "coat" else 0.08)}
+    given = {name: value for name, value in given.items() if rng.random() < (0.16 if name == "coat" else 0.08)}
     color = None if rng.random() < 0.04 else usual.color
     if rng.random() < 0.5:
         return Lipstick(color, roughness=usual.roughness, opacity=usual.opacity, **given)

@@ -91,7 +91,7 @@ class MouthExamples:
         affine = _affine(window, HEAD_SIZE, mirrored)
         picture = warp(pair.before, affine, HEAD_SIZE)
         if kind < 0.2:
-            picture = behind
+            picture = cv2.GaussianBlur(behind, (0, 0), rng.uniform(1, 4)) if rng.random() < 0.25 else behind
         elif rng.random() < 0.7:
             outside = cv2.warpAffine(np.ones(pair.before.shape[:2], np.uint8), affine, HEAD_SIZE) == 0
             picture[outside] = behind[outside]

@@ -41,7 +41,7 @@ class _Tracked(nn.Module):
         reading = self.head(head)
         # A person's skin does not change, so it is their albedo that is steadied. The light may change at once.
         skin, known = 2.4 * reading.traits[:, -3:], memory[:, 3:]
-        albedo = skin - self.head.log_light(head, reading.masks)
+        albedo = skin - self.head.log_light(head, reading)
         albedo = albedo + (memory[:, :3] - albedo) * (_MEMORY * known)
         cells = self.painter.cells(mouth, reading.traits, skin - albedo)
         painted = self.painter.painted(cells, lipstick, skin - albedo).reshape(tuple(map(int, cells.photo.shape)))

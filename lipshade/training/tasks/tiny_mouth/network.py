@@ -8,11 +8,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from lipshade_kernels.material import COAT_ROUGHNESS
 from lipshade_kernels.records import Material
 
 from ....learned.blocks import conv, doubled, half_precision, halving, zeroed
 from ..exposure import ExposureNet
 from ..matte import MatteNet
+from ..shadow import ShadowNet
 from .formula import MATERIAL_ROWS, ROWS, Fields, decoded, made_up
 
 POSE_GAINS = (0.1, 0.1, 0.2, 0.3, 0.1, 0.1, 0.2)
@@ -61,23 +63,25 @@ class HeadReading(NamedTuple):
     the way to the mouth from a quarter below the crop's centre, and the log of twice its window's width."""
     masks: Tensor
     """B x 2 x 80 x 80: logits of the face and of the eyes."""
+    offset: Tensor
+    """B x 3 x 1 x 1: makes up for what the log of the light is off by, since it is read without landmarks."""
     traits: Tensor
     """B x `_TRAITS` + 3 x 1 x 1: what else the painter needs of the face, such as where its light comes from."""
 
 
 class HeadNet(nn.Module):
-    """For B x 3 x 96 x 96 sRGB. It stands in for the landmarks, and so lets the teacher's exposure network be used."""
+    """For B x 3 x 96 x 96 sRGB. It stands in for the landmarks, and so lets the teacher's networks read the light."""
 
     def __init__(self) -> None:
         super().__init__()
         self.stem = conv(3, 16, 2, 4)
         self.down = nn.ModuleList(halving(a, b) for a, b in pairwise((16, 24, 32, 48)))
         self.whole = nn.Sequential(conv(48, 48, 2), nn.Conv2d(48, 80, 3, bias=False), nn.BatchNorm2d(80), nn.ReLU())
-        self.numbers = zeroed(nn.Conv2d(80, 1 + len(POSE_GAINS) + _TRAITS, 1))
+        self.numbers = zeroed(nn.Conv2d(80, 1 + len(POSE_GAINS) + 3 + _TRAITS, 1))
         self.narrow = nn.ModuleList([nn.Conv2d(48, 32, 1), nn.Conv2d(32, 24, 1)])
         self.up = nn.ModuleList([conv(32, 32), conv(24, 16)])
         self.masks = nn.Conv2d(16, 8, 1)
-        self.exposure = ExposureNet().requires_grad_(False)
+        self.shadow, self.exposure = ShadowNet().requires_grad_(False), ExposureNet().requires_grad_(False)
         nn.init.normal_(self.numbers.weight[-_TRAITS:], std=0.05)
         nn.init.constant_(self.masks.get_parameter("bias")[4:], -2)
 
@@ -91,18 +95,23 @@ class HeadNet(nn.Module):
             for narrow, up, skip in zip(self.narrow, self.up, skips[1::-1]):
                 x = up(doubled(narrow(x)) + skip)
             masks = functional.pixel_shuffle(self.masks(x), 2)
-        face, pose, traits = self.numbers(whole.float()).split([1, len(POSE_GAINS), _TRAITS], 1)
+        face, pose, offset, traits = self.numbers(whole.float()).split([1, len(POSE_GAINS), 3, _TRAITS], 1)
         masks = 2 * doubled(masks.float()[..., 4:44, 4:44])
         inside = masks[:, :1].detach().sigmoid()
         skin = (mean_of(head[..., 8:88, 8:88] * inside) / (mean_of(inside) + 1e-4) + 0.05).log()
-        return HeadReading(face, pose * head.new_tensor(POSE_GAINS)[:, None, None], masks, torch.cat([traits, skin], 1))
+        pose = pose * head.new_tensor(POSE_GAINS)[:, None, None]
+        return HeadReading(face, pose, masks, 0.05 * offset, torch.cat([traits, skin], 1))
 
-    def log_light(self, head: Tensor, masks: Tensor) -> Tensor:
+    def log_light(self, head: Tensor, reading: HeadReading) -> Tensor:
         """B x 3 x 1 x 1."""
-        masks = (2 * masks).sigmoid()
+        masks = (2 * reading.masks).sigmoid()
         # Not log(x + 0.001): OpenCV takes exp, add and log for a softplus, whatever is added.
         logs = (1000 * decoded(head[..., 8:88, 8:88]) + 1).log() - math.log(1000)
-        return self.exposure.eval()(torch.cat([logs * masks[:, :1], masks], 1))[:, :3]
+        inside = masks[:, :1]
+        with torch.no_grad():
+            shadow = self.shadow.eval()(torch.cat([logs * inside, masks], 1))
+        evened = torch.cat([(logs - doubled(shadow[:, :3])) * inside, masks], 1)
+        return self.exposure.eval()(evened)[:, :3] + mean_of(shadow[:, 3:]) + reading.offset
 
 
 class Cells(NamedTuple):
@@ -134,7 +143,7 @@ class Painter(nn.Module):
         self.up = nn.ModuleList([conv(32, 32), conv(32, 32)])
         self.near, self.features = nn.Conv2d(32, 1, 1), nn.Conv2d(32, 4 * _LEARNED, 1)
         self.weights = nn.Sequential(
-            nn.Conv2d(sum(MATERIAL_ROWS), 48, 1),
+            nn.Conv2d(sum(MATERIAL_ROWS) + 2, 48, 1),
             nn.ReLU(),
             nn.Conv2d(48, 32, 1),
             nn.ReLU(),
@@ -188,10 +197,18 @@ class Painter(nn.Module):
         matte = pixels_of(cells.matte).clamp(-8, 8) / 4
         given = [pixels_of(cells.relative), matte, 0 * matte + 1]
         features = torch.cat([pixels_of(self.features(cells.hidden.float())), *given], 2)
-        weights = 0.3 * self.weights(4 * lipstick - 1).reshape(-1, 1, sum(ROWS), _LEARNED + _GIVEN)
+        weights = self.weights(4 * _with_top_surface(lipstick) - 1)
+        weights = 0.3 * weights.reshape(-1, 1, sum(ROWS), _LEARNED + _GIVEN)
         material = Material(*lipstick.reshape(-1, 1, sum(MATERIAL_ROWS), 1).split(MATERIAL_ROWS, 2))
         fields = Fields(*(weights @ features).split(ROWS, 2))
         return made_up(pixels_of(cells.photo), fields, material, log_light.exp().reshape(-1, 1, 3, 1))
+
+
+def _with_top_surface(lipstick: Tensor) -> Tensor:
+    """Adds the roughness of what lies on top, and its root. A coat then shares what is learned of a gloss."""
+    material = Material(*lipstick.split(MATERIAL_ROWS, 1))
+    top = material.roughness + (COAT_ROUGHNESS - material.roughness) * material.coat
+    return torch.cat([lipstick, top, (top + 0.01).sqrt()], 1)
 
 
 def pixels_of(cells: Tensor) -> Tensor:

@@ -12,7 +12,7 @@ from ...task import Objective
 from ...warm_start import warm_start
 from .export import export_mouth_pass
 from .formula import decoded, mixed
-from .network import POSE_GAINS, Cells, HeadNet, Painter, cells_of, matte_input, pixels_of
+from .network import POSE_GAINS, Cells, HeadNet, HeadReading, Painter, cells_of, matte_input, pixels_of
 
 _SAMPLED = 320  # cells of each mouth that are painted; about 900 change
 
@@ -23,15 +23,17 @@ class MouthObjective(Objective):
         self.head, self.painter = HeadNet(), Painter()
 
     def start_from_teacher(self, *batch: Tensor) -> "MouthObjective":
-        """Takes over the default renderer's matte and exposure networks."""
+        """Takes over the default renderer's matte, shadow and exposure networks."""
         warm_start(self.painter.matte, weights_path("matte.onnx"), matte_input(_planes(batch[4])))
-        warm_start(self.head.exposure, weights_path("exposure.onnx"), torch.rand(64, 5, 80, 80))
+        for name in "shadow", "exposure":
+            warm_start(self.head.get_submodule(name), weights_path(f"{name}.onnx"), torch.rand(64, 5, 80, 80))
         return self
 
     def forward(self, *batch: Tensor) -> dict[str, Tensor]:
         heads, poses, is_face, masks, photo, change, matte, lipstick, log_light = batch
         count, light = len(photo), log_light[..., None, None]
-        head = self.head(_planes(heads.transpose(0, 1).flatten(0, 1)))
+        head = self.head(crops := _planes(heads.transpose(0, 1).flatten(0, 1)))
+        misread = self.head.log_light(crops[:count], HeadReading(*(x[:count] for x in head))) - light
         is_face = torch.cat([torch.ones_like(is_face), is_face])
         misplaced = (head.pose.flatten(1) - poses.transpose(0, 1).flatten(0, 1)) / poses.new_tensor(POSE_GAINS)
 
@@ -64,6 +66,7 @@ class MouthObjective(Objective):
             "glints": 0.3 * (brightest[0] - brightest[1]).abs().mean(),
             "matte": 12 * entropy(cells.matte, matte),
             "near": 2 * entropy(cells.near, changed.float(), pos_weight=matte.new_tensor(3)),
+            "light": 6 * (misread.square() + 1e-4).sqrt().mean(),
             "face": 4 * entropy(head.face.flatten(), is_face),
             "pose": 5 * ((misplaced.square() + 0.001).sqrt().mean(1) * is_face).mean(),
             "masks": 6
@@ -73,7 +76,7 @@ class MouthObjective(Objective):
     def pictures(self, *batch: Tensor) -> list[Tensor]:
         heads, *_, photo, change, _, lipstick, _ = batch
         head, photo = self.head(crop := _planes(heads[:, 0])), _planes(photo)
-        light = self.head.log_light(crop, head.masks)
+        light = self.head.log_light(crop, head)
         cells = self.painter.cells(photo, head.traits, light)
         made = self.painter.painted(cells, lipstick[..., None, None], light).reshape(cells.photo.shape)
         return [photo, functional.pixel_shuffle(made, 2), photo + change.permute(0, 3, 1, 2)]
