@@ -79,7 +79,7 @@ def as_worn(surface: Surface, cues: Cues, wear: Wear) -> Surface:
     # Colour is too coarse to follow the creases, so they are less saturated where bright and more where dark.
     saturation = 0.3 * wear.saturation + 0.2 * (1 + 1.5 * wear.own_saturation) * cues.saturation
     saturation = saturation - 0.4 * coarseness * (cues.fine + fine)
-    turn = 0.2 * wear.turn + 0.5 * (1 + wear.own_turn) * cues.turn
+    turn = 0.26 * wear.turn + 0.62 * (1 + wear.own_turn) * cues.turn
     return surface._replace(
         cover=cover,
         bleed=bleed,
