@@ -1,4 +1,4 @@
-"""Sets lipshade up in .venv, then runs its tests or one of its commands. Needs only Python 3.10 or later.
+"""Sets lipshade up in .venv, then runs its tests or one of its commands. Needs only Python 3.12 or later.
 
 python bootstrap.py demo
 python bootstrap.py test
@@ -49,8 +49,8 @@ def install(extras):
 
 
 def main(command="--help", *rest):
-    if sys.version_info < (3, 10):  # noqa: UP036
-        sys.exit("lipshade needs Python 3.10 or later")
+    if sys.version_info < (3, 12):  # noqa: UP036
+        sys.exit("lipshade needs Python 3.12 or later")
     try:
         install("[test]" if command == "test" else "")
     except subprocess.CalledProcessError:

@@ -1,4 +1,4 @@
-"""Every public call and command, beside a peer or a floor. Needs Python 3.10 to 3.12, and every extra.
+"""Every public call and command, beside a peer or a floor. Needs Python 3.12, and every extra.
 
 python benchmarks/speed.py [WORD...]    # only the rows that hold one of these words
 """

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, TypeAlias
+from typing import Any
 
 from ._util import versioned
 from ._util.colors import is_number, parse_color, unit_rgb
@@ -94,7 +94,7 @@ class Lipstick:
         return any(is_tensor(value) and value.ndim > (key in COLORS) for key, value in vars(self).items())
 
 
-Attrs: TypeAlias = Lipstick | Mapping[str, Any]
+type Attrs = Lipstick | Mapping[str, Any]
 
 
 def as_lipstick(attrs: Attrs) -> Lipstick:

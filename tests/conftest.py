@@ -15,6 +15,12 @@ settings.register_profile("quick", max_examples=60, derandomize=True, deadline=N
 settings.load_profile("quick")
 
 
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "mp" in item.fixturenames:
+            item.add_marker("beside_mediapipe")
+
+
 def pytest_sessionfinish(session):
     """CI installs everything, so there a skip means that something broke."""
     if hasattr(session.config, "workerinput"):  # a worker of pytest-xdist, which reports to the main process

@@ -210,12 +210,12 @@ def test_ten_thousand_renders_leave_nothing_behind(tmp_path, photo, use_backend)
     def kernels_of(count):
         hashes = set()
         for n in range(count):
-            with dr.scoped_set_flag(dr.JitFlag.KernelHistory):
+            with dr.kernel_history() as history:
                 shades = [
                     Lipstick(rng.random(3), roughness=rng.random()) for _ in range(1 if n % 8 else rng.integers(2, 9))
                 ]
                 render(face, shades, crop=n % 3 > 0)
-                hashes |= {launch["hash"] for launch in dr.kernel_history() if "hash" in launch}
+            hashes |= {launch.hash for launch in history if launch.hash}
         gc.collect()
         return hashes, psutil.Process().memory_info().rss
 

@@ -11,7 +11,7 @@ NAMES = ("cuda", "llvm", "numpy")
 
 _REMEDIES = {
     "cuda": "needs an NVIDIA GPU and its driver",
-    "llvm": "needs LLVM 15 or later: apt install libllvm19, brew install llvm, or LLVM's Windows installer",
+    "llvm": "needs LLVM 18 or later: apt install libllvm19, brew install llvm, or LLVM's Windows installer",
 }
 _chosen: str | None = None
 # Sending a face to a GPU should cost about as much as two shades on a CPU, and a launch with its wait as much as some

@@ -30,7 +30,7 @@ def backend_for(device: torch.device) -> str:
 
 @cache
 def drjit_gpu() -> int:
-    """Dr.Jit 1.4 takes the first GPU that is new enough, and Python cannot make it take another."""
+    """Dr.Jit takes the first GPU that is new enough, and Python cannot make it take another."""
     with drjit_lock:
         return import_drjit().cuda.Float(0).__dlpack_device__()[1]
 

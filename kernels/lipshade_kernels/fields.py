@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from . import ops
 from .ops import Array
-from .records import Correction, Lamp, Material, Record, Stage, Surface, widths
+from .records import AnyRecord, Correction, Lamp, Material, Stage, Surface, widths
 from .shader import Features, shade
 
 PIXEL_FIELDS = {"removal" if name == "bare" else name: n for name, n in (widths(Surface) | widths(Correction)).items()}
@@ -25,7 +25,7 @@ def shade_fields(columns: Mapping[str, Sequence[Array]], features: Features) -> 
     """
     values = {name: ops.vector(*channels) if len(channels) == 3 else channels[0] for name, channels in columns.items()}
 
-    def record(kind: type[Record]) -> Record:
+    def record[Record: AnyRecord](kind: type[Record]) -> Record:
         return kind(*(values[name] for name in kind._fields))
 
     matte = values["matte"]

@@ -8,7 +8,6 @@ import time
 import traceback
 from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack
-from functools import cached_property
 
 Pause = Callable[[], AbstractContextManager[object]]
 
@@ -74,9 +73,3 @@ if hasattr(os, "register_at_fork"):
 @in_children
 def _unlock_cached_properties() -> None:
     """Before Python 3.12 each has one lock for all instances, which another thread may have held."""
-    if sys.version_info < (3, 12):
-        ours = [module for name, module in sys.modules.copy().items() if name.startswith("lipshade") and module]
-        for owner in (value for module in ours for value in vars(module).values() if issubclass(type(value), type)):
-            for member in vars(owner).values():
-                if isinstance(member, cached_property):
-                    member.lock = threading.RLock()  # type: ignore[attr-defined]

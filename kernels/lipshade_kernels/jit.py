@@ -49,7 +49,7 @@ for _op, _jitted in {
     ops.multiply_add: dr.fma,
     ops.vector: lambda x, y, z: sibling(x, "Array3f")(x, y, z),
 }.items():
-    _op.register(dr.ArrayBase, _jitted)  # type: ignore[call-overload]
+    _op.register(dr.ArrayBase, _jitted)
 
 
 def _scalars(values: Any, count: int) -> list[Any]:

@@ -15,12 +15,12 @@ from typing import Any, TextIO, cast
 
 from . import forking
 
+_CACHE = "DRJIT_CACHE_DIR"
 _starting = forking.lock()
 drjit_lock = forking.lock()
 """Held for all work with Dr.Jit, up to the reading of its results.
 
-In 1.4, a thread that waits for a result while another launches a kernel can stop waiting too early, and read
-memory that is not yet written (drjit-core, commit c5a8a95). Frozen functions also keep state of their own.
+Frozen functions keep state of their own, and a fork must not come in the middle of a launch.
 """
 
 
@@ -73,15 +73,14 @@ def was_interrupt(error: BaseException | None) -> bool:
 
 
 def import_drjit() -> ModuleType:
-    """Dr.Jit aborts on import unless it can make ~/.drjit, so without a usable home it is lent a temporary one."""
+    """Quietly. Where its cache of kernels cannot be written, it is lent a temporary one."""
     with _starting, ExitStack() as stack:
         if "drjit" not in sys.modules and sys.stderr is not None:  # a windowed program has none
             stack.enter_context(redirect_stderr(cast(TextIO, _WithoutDrJit(sys.stderr))))
-        if "drjit" not in sys.modules and os.name == "posix" and not _has_cache():
-            home = os.environ.get("HOME")
-            stack.callback(lambda: os.environ.pop("HOME") if home is None else os.environ.update(HOME=home))
-            os.environ["HOME"] = tempfile.mkdtemp(prefix="lipshade-")
-            atexit.register(_remove, os.environ["HOME"], os.getpid())
+        if "drjit" not in sys.modules and os.name == "posix" and not (os.environ.get(_CACHE) or _has_cache()):
+            stack.callback(os.environ.pop, _CACHE)
+            os.environ[_CACHE] = tempfile.mkdtemp(prefix="lipshade-")
+            atexit.register(_remove, os.environ[_CACHE], os.getpid())
         return importlib.import_module("drjit")
 
 

@@ -6,11 +6,11 @@ Each is NumPy's by default; another array library joins by calling `register` on
 
 import math
 from functools import singledispatch
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
-Array: TypeAlias = Any
+type Array = Any
 """A NumPy or Dr.Jit array. The two share no type that a checker can follow."""
 
 

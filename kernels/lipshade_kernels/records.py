@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import accumulate
-from typing import Annotated, NamedTuple, TypeVar, get_args
+from typing import Annotated, NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -128,23 +128,24 @@ class Space(NamedTuple):
     knee: Array
 
 
-Record = TypeVar("Record", Surface, Correction, Material, Lamp, Stage, Space)
-_IS_TRIPLE = {
+type AnyRecord = Surface | Correction | Material | Lamp | Stage | Space
+
+_IS_TRIPLE: dict[type, list[bool]] = {
     kind: [3 in get_args(hint) for hint in kind.__annotations__.values()]
     for kind in (Surface, Correction, Material, Lamp, Stage, Space)
 }
 _WIDTHS = {kind: sum(3 if triple else 1 for triple in triples) for kind, triples in _IS_TRIPLE.items()}
 
 
-def width(kind: type[Record]) -> int:
+def width(kind: type[AnyRecord]) -> int:
     return _WIDTHS[kind]
 
 
-def widths(kind: type[Record]) -> dict[str, int]:
+def widths[Record: AnyRecord](kind: type[Record]) -> dict[str, int]:
     return {name: 3 if triple else 1 for name, triple in zip(kind._fields, _IS_TRIPLE[kind])}
 
 
-def flatten(record: Record) -> list[Array]:
+def flatten(record: AnyRecord) -> list[Array]:
     return [x for field, triple in zip(record, _IS_TRIPLE[type(record)]) for x in (field if triple else (field,))]
 
 
@@ -158,7 +159,7 @@ def plain_surface(normal: Array, **fields: Array) -> Floats:
     )
 
 
-def unflatten(kind: type[Record], values: Iterator[Array]) -> Record:
+def unflatten[Record: AnyRecord](kind: type[Record], values: Iterator[Array]) -> Record:
     """Takes the next `width(kind)` of `values`."""
     fields = [
         ops.vector(next(values), next(values), next(values)) if triple else next(values) for triple in _IS_TRIPLE[kind]
@@ -166,7 +167,7 @@ def unflatten(kind: type[Record], values: Iterator[Array]) -> Record:
     return kind(*fields)
 
 
-def viewed(kind: type[Record], rows: Floats) -> Record:
+def viewed[Record: AnyRecord](kind: type[Record], rows: Floats) -> Record:
     """Like `unflatten`, but its fields share the memory of `rows`."""
     ends = accumulate(widths(kind).values())
     return kind(*(rows[end - 3 : end] if triple else rows[end - 1] for end, triple in zip(ends, _IS_TRIPLE[kind])))

@@ -1,11 +1,11 @@
 """Small helpers for the NumPy arrays that pictures are held in."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-Array: TypeAlias = NDArray[Any]
+type Array = NDArray[Any]
 
 
 def white_of(dtype: DTypeLike) -> int:

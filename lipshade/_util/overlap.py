@@ -6,12 +6,8 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
-from typing import TypeVar
 
 from .workers import cores
-
-First = TypeVar("First")
-Second = TypeVar("Second")
 
 
 class _Waiting(threading.local):
@@ -22,7 +18,7 @@ class _Waiting(threading.local):
 _waiting = _Waiting()
 
 
-def aside(call: Callable[[], First]) -> Callable[[], First]:
+def aside[First](call: Callable[[], First]) -> Callable[[], First]:
     """Starts `call` on a thread of its own, and returns a function that waits for the result.
 
     If the thread has not begun by then, as on a busy machine, that function makes the call itself.
@@ -35,7 +31,7 @@ def aside(call: Callable[[], First]) -> Callable[[], First]:
     return partial(_result, outcome, call)
 
 
-def overlapped(first: Callable[[], First], second: Callable[[], Second]) -> tuple[First, Second]:
+def overlapped[First, Second](first: Callable[[], First], second: Callable[[], Second]) -> tuple[First, Second]:
     """The results of both. This thread runs `second` while `first` is in a `long_call`, or else after `first`."""
     outcome: Future[Second] = Future()
     _waiting.work = partial(_settle, outcome, second)
@@ -46,7 +42,7 @@ def overlapped(first: Callable[[], First], second: Callable[[], Second]) -> tupl
     return result, _result(outcome, second)
 
 
-def long_call(call: Callable[[], First]) -> First:
+def long_call[First](call: Callable[[], First]) -> First:
     """Makes a call that lets go of the GIL: aside, if this thread has something `overlapped` to do meanwhile."""
     work, _waiting.work = _waiting.work, None
     if not work:
@@ -59,7 +55,7 @@ def long_call(call: Callable[[], First]) -> First:
     return result
 
 
-def _settle(outcome: "Future[First]", call: Callable[[], First]) -> None:
+def _settle[First](outcome: "Future[First]", call: Callable[[], First]) -> None:
     if outcome.set_running_or_notify_cancel():
         try:
             outcome.set_result(call())
@@ -67,5 +63,5 @@ def _settle(outcome: "Future[First]", call: Callable[[], First]) -> None:
             outcome.set_exception(error)
 
 
-def _result(outcome: "Future[First]", call: Callable[[], First]) -> First:
+def _result[First](outcome: "Future[First]", call: Callable[[], First]) -> First:
     return call() if outcome.cancel() else outcome.result()

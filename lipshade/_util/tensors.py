@@ -3,9 +3,7 @@
 import sys
 from collections.abc import Callable, Iterable
 from functools import wraps
-from typing import Any, ParamSpec
-
-Given = ParamSpec("Given")
+from typing import Any
 
 
 def is_tensor(value: Any) -> bool:
@@ -13,7 +11,7 @@ def is_tensor(value: Any) -> bool:
     return torch is not None and isinstance(value, torch.Tensor)
 
 
-def untraced(function: Callable[Given, Any]) -> Callable[Given, Any]:
+def untraced[**Given](function: Callable[Given, Any]) -> Callable[Given, Any]:
     """`torch.compile` calls the function as it is. `torch.compiler.disable` alone would load all of torch."""
 
     @wraps(function)

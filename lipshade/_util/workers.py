@@ -5,11 +5,9 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent import futures
 from contextlib import contextmanager
 from itertools import islice
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from ..errors import LipshadeError, import_extra, whole_number
-
-Label = TypeVar("Label")
 
 
 class Workers(NamedTuple):
@@ -18,7 +16,7 @@ class Workers(NamedTuple):
     wait: Callable[..., Any]
     threads: int
 
-    def finished(self, tasks: Iterable[tuple[Label, Any]]) -> Iterator[tuple[Label, Any]]:
+    def finished[Label](self, tasks: Iterable[tuple[Label, Any]]) -> Iterator[tuple[Label, Any]]:
         """Results as they come. `tasks` gives labels and futures, and is drawn on only as workers fall free."""
         pending: dict[Any, Label] = {}
         supply = iter(tasks)

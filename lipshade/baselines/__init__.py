@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TypeAlias
 
 from .._util.arrays import Array
 from ..errors import import_extra
@@ -13,7 +12,7 @@ from .classic import ar, colour_transfer, lam, overlay
 
 __all__ = ["BASELINES", "Baseline", "hybrid"]
 
-Baseline: TypeAlias = Callable[[Face, Lipstick], Array]
+type Baseline = Callable[[Face, Lipstick], Array]
 """Returns what `render` does."""
 TRAINED = {"Swatch-SpMT": "swatch-spmt", "Att-SpMT": "att-spmt", "LAM + SpMT": "spmt"}
 """Those after SpMT, and the names that `lipshade train` knows them by."""

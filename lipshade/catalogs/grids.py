@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from lipshade_kernels import forking
 
@@ -32,9 +32,9 @@ _GARBLED = re.compile(r"([\x80-\x9f\xa1-\uffff])(?!\1)[\x80-\x9f\xa1-\uffff]{3}"
 _MERGED = re.compile(rb"<(?:\w+:)?mergeCell\s+ref=[\"']([A-Z]+\d+:[A-Z]+\d+)")
 _field_limit = forking.lock()  # the csv module has one limit for the whole process
 
-Line: TypeAlias = tuple[str, list[str]]
+type Line = tuple[str, list[str]]
 """A row's place, and its cells, of which some are not empty."""
-Rating: TypeAlias = Callable[[list[Line]], tuple[int, ...]]
+type Rating = Callable[[list[Line]], tuple[int, ...]]
 """How well a file's first rows look like the table that is wanted. It chooses the separator."""
 
 

@@ -1,12 +1,11 @@
 """Shopify, WooCommerce and Amazon spread a product over several rows. This gathers each shade's cells into one."""
 
 from collections.abc import Callable, Sequence
-from typing import TypeAlias
 
 from .cells import CERTAIN, folded
 from .headers import BRANDS, TITLES, label_of, option_of, speaks_of_color
 
-Columns: TypeAlias = dict[str, list[str]]
+type Columns = dict[str, list[str]]
 """Under each header, a cell for every row."""
 _PARENTS = ("variable", "grouped", "configurable", "parent")
 _KINDS = ("type", "producttype", "parentchild", "parentage", "parentagelevel")

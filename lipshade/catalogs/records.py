@@ -2,10 +2,10 @@
 
 import json
 from collections.abc import Callable, Iterator
-from typing import Any, TypeAlias
+from typing import Any
 
-Record: TypeAlias = dict[str, str]
-Nests: TypeAlias = Callable[[Record], bool]
+type Record = dict[str, str]
+type Nests = Callable[[Record], bool]
 """Whether an object in a nested list is a row of its own, as a product's variant is and its picture is not."""
 _NAME_KEYS, _VALUE_KEYS = ("key", "name"), ("value", "option", "options")
 

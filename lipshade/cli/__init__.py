@@ -37,10 +37,15 @@ def make_parser(only: str | None = None) -> argparse.ArgumentParser:
     return parser
 
 
+def _skip_last_collection() -> None:
+    if "triton" not in sys.modules:  # it would report its objects as leaked
+        gc.freeze()
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     if argv is None:  # the process is ours, and would spend a tenth of a short run looking for garbage in its modules
         gc.set_threshold(20_000)
-        atexit.register(gc.freeze)
+        atexit.register(_skip_last_collection)
     try:
         words = sys.argv[1:] if argv is None else argv
         arguments = make_parser(words[0] if words else None).parse_args(words)

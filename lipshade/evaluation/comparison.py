@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from tqdm import tqdm
@@ -190,7 +190,7 @@ class _Run:
 
     def figures(self) -> Iterator[Figure]:
         for (part, method, metric), scores in self.scores.items():
-            statistic = np.median if metric in ("ms", "Strength") else np.mean
+            statistic: Any = np.median if metric in ("ms", "Strength") else np.mean
             for group in ["", *sorted({case.group for case, _ in scores if metric == "ΔE00"} - {""})]:
                 cases, values = zip(*(score for score in scores if group in ("", score[0].group)))
                 sample = np.array(values), np.array([case.person for case in cases])

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TypeAlias
 
 from .._util.files import PathLike
 from ..baselines import BASELINES, Baseline
@@ -34,7 +33,7 @@ class Results:
         return any(key.startswith(f"{part}/") for key in self.files)
 
 
-Method: TypeAlias = Baseline | Results
+type Method = Baseline | Results
 
 
 def default_methods() -> dict[str, Method]:

@@ -1,17 +1,14 @@
 """Going through a test set, past the photos that cannot be used."""
 
 from collections.abc import Callable, Iterator
-from typing import TypeVar
 
 from tqdm import tqdm
 
 from ..errors import LipshadeError, LipsHiddenError, NoFaceError, PhotoError
 from .testsets import Case, TestSet, Trial
 
-Loaded = TypeVar("Loaded")
 
-
-def attempt(load: Callable[[], Loaded], name: str, skipped: list[str]) -> Loaded | None:
+def attempt[Loaded](load: Callable[[], Loaded], name: str, skipped: list[str]) -> Loaded | None:
     try:
         return load()
     except (NoFaceError, LipsHiddenError, PhotoError) as error:

@@ -1,11 +1,10 @@
 """Which of several faces get the lipstick."""
 
 from collections.abc import Iterable
-from typing import TypeAlias
 
 from ..errors import SettingError
 
-Choice: TypeAlias = str | int | Iterable[int]
+type Choice = str | int | Iterable[int]
 
 
 def ranks_of(choice: Choice) -> frozenset[int] | None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields, replace
 from functools import cached_property, partial, wraps
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -25,8 +25,6 @@ from .topology import LIP_CURVES
 
 if TYPE_CHECKING:
     import trimesh
-
-Derived = TypeVar("Derived")
 
 
 class Box(NamedTuple):
@@ -196,7 +194,7 @@ def shrunk_face_at(photo: Photo, found: search.Sighting, longest: int) -> Face:
     return face_at(small, found.resized(np.divide(small.size, photo.size)))
 
 
-def once_per_face(derive: Callable[[Face], Derived]) -> Callable[[Face], Derived]:
+def once_per_face[Derived](derive: Callable[[Face], Derived]) -> Callable[[Face], Derived]:
     """Like `cached_property`, for what a later layer derives from a face. It lives as long as the face does."""
     made: WeakKeyDictionary[Face, Derived] = WeakKeyDictionary()
 

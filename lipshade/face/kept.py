@@ -5,7 +5,7 @@ from typing import Any
 
 import torch
 
-from .face import Derived, Face, once_per_face
+from .face import Face, once_per_face
 
 
 @once_per_face
@@ -13,7 +13,7 @@ def _kept(face: Face) -> dict[Hashable, Any]:
     return {}
 
 
-def kept_with(face: Face, key: Hashable, make: Callable[[], Derived]) -> Derived:
+def kept_with[Derived](face: Face, key: Hashable, make: Callable[[], Derived]) -> Derived:
     if key not in (kept := _kept(face)):
         with torch.inference_mode(False):  # a later call may want gradients
             kept[key] = make()

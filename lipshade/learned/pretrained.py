@@ -22,6 +22,8 @@ REVISIONS = {
 
 # Every request reads this flag. Its environment variable counts only if it is set before the hub's first import.
 huggingface_hub.constants.HF_HUB_DISABLE_TELEMETRY = True
+# Some machines set this to years, which overflows the wait for a connection in httpcore2. A day is as good.
+huggingface_hub.constants.HF_HUB_ETAG_TIMEOUT = min(huggingface_hub.constants.HF_HUB_ETAG_TIMEOUT, 86_400)
 
 
 @forking.in_children

@@ -2,12 +2,11 @@
 
 import copy
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import safetensors.torch
 import torch
 from torch import Tensor, nn
-from typing_extensions import Self
 
 from .._util.files import PathLike, atomic_write
 from ..errors import LipshadeError

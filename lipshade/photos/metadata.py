@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
 from PIL import Image, IptcImagePlugin
 from PIL.ExifTags import IFD, Base
 
-Tags: TypeAlias = dict[int, Any]
+type Tags = dict[int, Any]
 """EXIF values by tag, from any of its directories."""
 
 _LONGEST = 16_000  # bytes of one text, so that all fit the 64 kB that JPEG has for EXIF

@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeAlias
 
 import cv2
 import numpy as np
@@ -22,7 +21,7 @@ from .tags import in_known_space
 
 __all__ = ["Source", "checked_pixels", "decode_photo", "read_photo", "register_heic"]
 
-Source: TypeAlias = FileSource | Image.Image | Array
+type Source = FileSource | Image.Image | Array
 
 # EXIF orientation: quarter turns anticlockwise, after a mirroring or not.
 _UPRIGHTING = {2: (0, True), 3: (2, False), 4: (2, True), 5: (1, True), 6: (3, False), 7: (3, True), 8: (1, False)}

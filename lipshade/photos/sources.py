@@ -6,12 +6,12 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO, Any, BinaryIO, TypeAlias
+from typing import IO, Any, BinaryIO
 
 from .._util.files import PathLike
 from ..errors import PhotoError
 
-FileSource: TypeAlias = PathLike | bytes | bytearray | memoryview | IO[bytes]
+type FileSource = PathLike | bytes | bytearray | memoryview | IO[bytes]
 
 MAX_STREAM = 2_000_000_000  # bytes; the largest photo, uncompressed at 16 bits with alpha, has 1.6 GB
 HEAD = 64  # bytes that tell a format

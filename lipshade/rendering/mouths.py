@@ -1,5 +1,6 @@
 """A batch of mouths as tensors, for rendering inside a training loop."""
 
+import multiprocessing.context
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -185,7 +186,11 @@ class Mouths:
         """As one tensor, since each that comes from a `DataLoader`'s worker holds a file open."""
         parts = {name: _planar(name, x.detach()) for name, x in self._tensors.items()}
         shapes = {name: tuple(x.shape) for name, x in parts.items()}
-        return _unpacked, (_torch().cat([x.flatten() for x in parts.values()]), shapes, self._method, self._placements)
+        values: Any = _torch().cat([x.flatten() for x in parts.values()])
+        if multiprocessing.context.get_spawning_popen() and values.is_cpu:
+            # torch would hand a starting process this tensor's file, which is closed before that process gets it.
+            values = values.numpy()
+        return _unpacked, (values, shapes, self._method, self._placements)
 
     def __repr__(self) -> str:
         return f"<Mouths: {len(self)} of {self.size[0]} x {self.size[1]} on {self.device}>"
@@ -207,9 +212,8 @@ def _items_first(tensor: "Tensor", name: str) -> "Tensor":
     return tensor.movedim(0, -1) if name in PIXEL_FIELDS else tensor[0]
 
 
-def _unpacked(values: "Tensor", shapes: dict[str, tuple[int, ...]], *rest: Any) -> Mouths:
-    _torch()
-    parts = values.split([int(np.prod(shape)) for shape in shapes.values()])
+def _unpacked(values: "Tensor | Array", shapes: dict[str, tuple[int, ...]], *rest: Any) -> Mouths:
+    parts = _torch().as_tensor(values).split([int(np.prod(shape)) for shape in shapes.values()])
     return _made({name: _items_first(x.view(shapes[name]), name).detach() for name, x in zip(shapes, parts)}, *rest)
 
 

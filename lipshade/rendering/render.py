@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any
 
 import cv2
 import numpy as np
@@ -36,7 +36,7 @@ DEFAULT_METHOD = "corrected"
 _LANES = {"cuda": 1 << 22, "llvm": 1 << 20, "numpy": 1 << 16}
 _SLOW_TO_COPY = 1 << 23  # bytes; a larger photo is copied while its face is looked for
 
-Faces: TypeAlias = Face | Sequence[Face] | Photo | Source
+type Faces = Face | Sequence[Face] | Photo | Source
 
 
 @untraced

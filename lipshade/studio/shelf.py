@@ -4,14 +4,11 @@ import itertools
 import secrets
 import threading
 from collections.abc import Callable
-from typing import Generic, TypeVar
 
 from ..errors import LipshadeError
 
-Item = TypeVar("Item")
 
-
-class Shelf(Generic[Item]):
+class Shelf[Item]:
     def __init__(self, most: int, gone: str) -> None:
         """`gone` is the message for an item that is no longer held."""
         self._most, self._gone, self._lock, self._clock = most, gone, threading.Lock(), itertools.count()

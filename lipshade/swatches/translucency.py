@@ -37,7 +37,7 @@ def is_solid(lipstick: Lipstick) -> bool:
 
 def translucent(lipstick: Lipstick, smear: Smear, draw: Callable[[Lipstick], Array]) -> Array:
     """4 x N, as straight RGBA in 0..1. `draw` gives a solid lipstick's 3 x N encoded colours."""
-    strength = min(lipstick.opacity / SOLID_AT, 1.0)
+    strength: Array | float = min(lipstick.opacity / SOLID_AT, 1.0)
     if lipstick.color is None:
         zones = [weight for shade, weight in ((lipstick.center, smear.middle), (lipstick.liner, smear.rim)) if shade]
         strength = strength * (1 - np.prod([1 - weight for weight in zones], axis=0))

@@ -126,4 +126,4 @@ def _rgb_frame(pixels: Array, matrix: int) -> av.VideoFrame:
 
 def _planes(frame: av.VideoFrame) -> list[Array]:
     dtype = np.uint16 if frame.format.components[0].bits > 8 else np.uint8
-    return [np.frombuffer(plane, dtype).reshape(plane.height, -1)[:, : plane.width] for plane in frame.planes]  # type: ignore[call-overload]
+    return [np.frombuffer(plane, dtype).reshape(plane.height, -1)[:, : plane.width] for plane in frame.planes]

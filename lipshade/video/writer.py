@@ -26,7 +26,7 @@ class Writer:
         context.time_base = stream.time_base = self._time_base
         context.colorspace, context.color_range = frames.colorspace, frames.color_range
         context.color_primaries, context.color_trc = first.color_primaries, first.color_trc
-        if hasattr(first, "chroma_location") and "420" in first.format.name:  # PyAV 17 has no such tag
+        if "420" in first.format.name:
             context.chroma_sample_location = first.chroma_location
         context.thread_type = "AUTO"
         context.max_b_frames = 0  # with uneven timestamps, reordered frames give MP4 a wrong length
@@ -34,6 +34,8 @@ class Writer:
             context.codec_tag = "hvc1"  # Apple's players take no other
         if source.video.sample_aspect_ratio:
             context.sample_aspect_ratio = source.video.sample_aspect_ratio
+        if codec == "libsvtav1":
+            _open_at_usual_priority(context)
         stream.set_display_matrix(frames.orientation.matrix)
         stream.disposition = av.stream.Disposition.default.value
         self._tracks, self.left_out = add_tracks(container, source)
@@ -71,6 +73,16 @@ class Writer:
         for packet in packets:
             packet.duration = self._durations.pop(packet.pts, self._step)
             self._container.mux(packet)
+
+
+def _open_at_usual_priority(context: Any) -> None:
+    """As root on Linux, SVT-AV1 makes the thread that opens it real-time, and so every process that it later starts."""
+    before = (os.sched_getscheduler(0), os.sched_getparam(0)) if hasattr(os, "sched_getscheduler") else None
+    try:
+        context.open()
+    finally:
+        if before:
+            os.sched_setscheduler(0, *before)
 
 
 def _titled(chapter: Any) -> Any:

@@ -64,18 +64,9 @@ def _shape(mesh: Mesh, maps: Maps) -> Any:
             "a": bsdf,
             "b": film | {"roughness": COAT_ROUGHNESS},
         }
-    properties = mi.Properties()
-    properties["bsdf"] = mi.load_dict({"type": "normalmap", "normalmap": _texture(maps.normal / 2 + 0.5), "bsdf": bsdf})
-    shape = mi.Mesh(
-        "shape", len(mesh.vertices), len(mesh.faces), properties, has_vertex_normals=True, has_vertex_texcoords=True
-    )
-    buffers = mi.traverse(shape)
-    for name, values in {"vertex_positions": mesh.vertices, "vertex_texcoords": mesh.uv}.items():
-        buffers[name] = values.astype(np.float32).ravel()
-    buffers["faces"] = mesh.faces.astype(np.uint32).ravel()
-    buffers.update()
-    buffers["vertex_normals"] = mesh.normals.astype(np.float32).ravel()  # after the update that recomputes them
-    buffers.update()
+    fields = (mi.TensorXf(np.array(values, np.float32, order="C")) for values in (mesh.vertices, mesh.normals, mesh.uv))
+    shape = mi.Mesh("shape", mi.TensorXu(np.array(mesh.faces, np.uint32, order="C")), *fields)
+    shape.set_bsdf(mi.load_dict({"type": "normalmap", "normalmap": _texture(maps.normal / 2 + 0.5), "bsdf": bsdf}))
     return shape
 
 

@@ -1,4 +1,4 @@
-// A CUDA driver for Dr.Jit 1.4 that runs no kernel. It counts what it is asked to do, and writes each module to a file.
+// A CUDA driver for Dr.Jit 1.6 that runs no kernel. It counts what it is asked to do, and writes each module to a file.
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -33,13 +33,13 @@ int cuLaunchKernel(void) { launches++; return 0; }
 // The driver calls these later, from a thread of its own. Here they are dropped, and so memory is never reused.
 int cuLaunchHostFunc(void) { return 0; }
 
-int cuModuleLoadDataEx(void **module, const char *ptx) {
+int cuModuleLoadData(void **module) { *module = &launches; return 0; }
+int cuLinkAddData_v2(void *linker, int kind, const char *ptx) {
     static int count;
     char name[32];
     snprintf(name, sizeof name, "%d.ptx", count++);
     FILE *file = fopen(name, "w");
     fputs(ptx, file);
-    *module = &launches;
     return fclose(file);
 }
 
@@ -53,7 +53,8 @@ NOP(cuGraphicsGLRegisterBuffer) NOP(cuGraphicsGLRegisterImage) NOP(cuGraphicsMap
 NOP(cuGraphicsResourceGetMappedPointer) NOP(cuGraphicsSubResourceGetMappedArray) NOP(cuGraphicsUnmapResources)
 NOP(cuGraphicsUnregisterResource) NOP(cuInit) NOP(cuMemAdvise) NOP(cuMemFreeHost) NOP(cuMemFree_v2)
 NOP(cuMemcpy2DAsync_v2) NOP(cuMemcpy3DAsync_v2) NOP(cuMemsetD16Async) NOP(cuMemsetD32Async) NOP(cuMemsetD8Async)
-NOP(cuModuleLoadData) NOP(cuModuleUnload) NOP(cuPointerGetAttribute) NOP(cuProfilerStart) NOP(cuProfilerStop)
+NOP(cuModuleUnload) NOP(cuPointerGetAttribute) NOP(cuProfilerStart) NOP(cuProfilerStop)
 NOP(cuStreamDestroy_v2) NOP(cuStreamSynchronize) NOP(cuStreamWaitEvent) NOP(cuStreamWaitEvent_ptsz)
 NOP(cuSurfObjectCreate) NOP(cuSurfObjectDestroy) NOP(cuTexObjectCreate) NOP(cuTexObjectDestroy)
-NOP(cuTexObjectGetResourceDesc)
+NOP(cuTexObjectGetResourceDesc) NOP(cuLinkCreate_v2) NOP(cuLinkComplete) NOP(cuLinkDestroy) NOP(cuModuleGetGlobal_v2)
+NOP(cuMipmappedArrayCreate) NOP(cuMipmappedArrayGetLevel) NOP(cuMipmappedArrayDestroy)

@@ -28,7 +28,7 @@ node {
 @pytest.fixture
 def mp():
     if sys.version_info >= (3, 13):
-        pytest.skip("MediaPipe 0.10.14 is for Python 3.10 to 3.12")
+        pytest.skip("MediaPipe 0.10.14 does not install on Python 3.13 or later")
     import mediapipe
 
     return mediapipe

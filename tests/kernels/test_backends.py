@@ -56,10 +56,10 @@ def test_new_shades_and_lights_compile_nothing(name, face, use_backend):
         light = lipshade.Light([rng.normal(size=3)], rng.random(), exposure=rng.random())
         lipshade.render(face, {"color": rng.random(3), "roughness": rng.random(), "opacity": rng.random()}, light=light)
 
-    with dr.scoped_set_flag(dr.JitFlag.KernelHistory):
+    with dr.kernel_history() as history:
         for _ in range(30):
             render()
-        kernels = {launch["hash"] for launch in dr.kernel_history() if "hash" in launch}
+    kernels = {launch.hash for launch in history if launch.hash}
     assert 1 <= len(kernels) <= 2  # one spreads the uniforms, one shades
 
 
@@ -97,10 +97,10 @@ def test_a_few_pixels_are_shaded_as_many_are_and_at_first_on_one_thread(face, mo
     with monkeypatch.context() as patch:
         patch.setattr(jit, "_FEW_PIXELS", 0)
         expected = Program(rows)(*uniforms)
-    with dr.scoped_set_flag(dr.JitFlag.KernelHistory):
+    with dr.kernel_history() as history:
         for count in 16, 1, 3, 17, 32, 701:
             assert Program(rows[:, :count])(*uniforms) == pytest.approx(expected[..., :count], abs=1e-5)
-        assert max(launch["size"] for launch in dr.kernel_history() if "hash" in launch) <= 16
+    assert max(launch.size for launch in history if launch.hash) <= 16
     for count in 1, 32, 64, 701:
         program = Program(rows[:, :count])
         assert np.array_equal(program(*uniforms), program(*uniforms))

@@ -97,12 +97,12 @@ def test_a_call_is_one_kernel_each_way_and_new_values_compile_nothing(mouths, de
     import drjit as dr
 
     mouths, launches = mouths.to(device), []
-    with dr.scoped_set_flag(dr.JitFlag.KernelHistory):
-        for n in range(3):
+    for n in range(3):
+        with dr.kernel_history() as history:
             color = drawn(3, 3, seed=n).to(device).requires_grad_()
             render(mouths, {"color": color, "roughness": 0.2 + n / 10}).square().sum().backward()
-            # Beside those, the lanes are numbered by a kernel of a few operations.
-            launches.append([x["hash"] for x in dr.kernel_history() if x.get("operation_count", 0) > 20])
+        # Beside those, the lanes are numbered by a kernel of a few operations.
+        launches.append([x.hash for x in history if x.hash and x.operation_count > 20])
     assert len(launches[0]) == 2 and launches[0] == launches[1] == launches[2]
 
 

@@ -118,10 +118,10 @@ def test_indexing_gives_batches_that_keep_their_photos(mouths, smile):
     assert [len(item) for item in mouths] == [1, 1]
 
 
-@pytest.mark.parametrize("workers", [0, 2])
-def test_a_data_loader_collates_them(mouths, smile, workers):
+@pytest.mark.parametrize(("workers", "start"), [(0, None), (2, "fork"), (2, "forkserver"), (1, "spawn")])
+def test_a_data_loader_collates_them(mouths, smile, workers, start):
     items = [{"mouths": mouths[n % 2], "number": n} for n in range(5)]
-    batches = list(torch.utils.data.DataLoader(items, batch_size=3, num_workers=workers))
+    batches = list(torch.utils.data.DataLoader(items, batch_size=3, num_workers=workers, multiprocessing_context=start))
     assert [len(batch["mouths"]) for batch in batches] == [3, 2]
     for batch in batches:
         assert same(batch["mouths"], mouths[batch["number"] % 2])

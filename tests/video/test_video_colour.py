@@ -1,5 +1,7 @@
 """A shade looks the same whatever the video's primaries and curve. The expected values are colour-science's."""
 
+import os
+
 import numpy as np
 import pytest
 from helpers import delta_e, enlarged, lip_colour, needs, to_linear, to_srgb
@@ -102,3 +104,10 @@ def test_hdr10_keeps_its_mastering_display_and_light_levels(tmp_path, portrait, 
     wanted = [0.68, 0.32, 0.265, 0.69, 0.15, 0.06, 0.3127, 0.329, 0.005, 1000]
     assert ratios[::2] / ratios[1::2] == pytest.approx(wanted, abs=1e-4)
     assert tag == "hvc1" or suffix == "webm"
+
+
+def test_writing_av1_leaves_the_threads_priority_alone(tmp_path, portrait):
+    policy = getattr(os, "sched_getscheduler", lambda _: None)
+    source, before = film(tmp_path / "a.mov", portrait[1], 9, HLG), policy(0)
+    lipshade.render_video(source, tmp_path / "b.webm", RED)
+    assert policy(0) == before

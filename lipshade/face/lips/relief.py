@@ -56,7 +56,7 @@ def _crease_texture() -> Array:
         cv2.resize(rng.standard_normal(cells[::-1], np.float32), _TEXTURE, interpolation=cv2.INTER_CUBIC) * weight
         for cells, weight in octaves
     )
-    return height / np.std(height)
+    return np.asarray(height / np.std(height))
 
 
 def crease_slopes(region: Region, relief: Array, pixels: Array) -> Array:

@@ -28,7 +28,7 @@ def clutter(rng: Generator, heads: Array, side: int) -> Array:
     for _ in range(int(np.exp(rng.uniform(1, 3.6)))):
         coverage = cv2.GaussianBlur(_shape(rng, side), (0, 0), rng.uniform(0.3, 1.2))
         relief = cv2.GaussianBlur(coverage, (0, 0), rng.uniform(1, 3))
-        slope = np.roll(relief, rng.integers(-2, 3, 2), (0, 1)) - relief
+        slope = np.roll(relief, rng.integers(-2, 3, 2).tolist(), (0, 1)) - relief
         picture = lerp(picture, filling(), coverage[..., None]) * (1 + rng.uniform(0, 1.2) * slope[..., None])
     return floats(picture.clip(0, 1))
 

@@ -47,7 +47,7 @@ class FinderExamples:
         if (kind := rng.random()) < 0.22:
             place = self.places and kind < 0.08
             source = self.places[rng.integers(len(self.places))] if place else self.clutter.draw(rng)
-            centre, span = rng.uniform(0.3, 0.7, 2) * source.shape[1::-1], SIDE * np.exp(rng.normal(0, 0.3))
+            centre, span = rng.uniform(0.3, 0.7, 2) * source.shape[1::-1], SIDE * float(np.exp(rng.normal(0, 0.3)))
             if place:
                 centre[0] = rng.uniform(0.05, 0.95) * source.shape[1]
             landmarks, roll = None, rng.normal(0, 0.6)

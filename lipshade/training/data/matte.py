@@ -62,10 +62,10 @@ class MatteExamples:
 
     def __call__(self, rng: Generator) -> tuple[Array, ...]:
         """The network's input, the lips, their `across` coordinate, what is covered, and whether the label is exact."""
-        row = rng.choice(len(self.odds), p=self.odds)
+        row = int(rng.choice(len(self.odds), p=self.odds))
         exact, closed, sharp = self.outlined[row], self.gaps[row] < 3, self.samples.detail[row] > 0.9
-        head, other_head = self.samples.head[[row, rng.choice(self.usable)]]
-        drawing, curves = self.draw(rng, row, closed and rng.random() < (0.24 if exact else 0.1))
+        head, other_head = self.samples.head[[row, int(rng.choice(self.usable))]]
+        drawing, curves = self.draw(rng, row, bool(closed) and rng.random() < (0.24 if exact else 0.1))
         if gap(curves) < 5 and rng.random() < (0.25 if exact else 0.1):
             mouths.deepen_line(rng, drawing, curves)
         if rng.random() < 0.2:

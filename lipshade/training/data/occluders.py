@@ -51,7 +51,7 @@ def _place(rng: Generator, drawing: Drawing, coverage: Array, colours: Array, ro
     if rounded:
         rim = np.exp(-distance_inside(coverage > 0.5) / rng.uniform(1.5, 6))
         colours = colours * (1 - rng.uniform(0.05, 0.55) * rim)[..., None]
-        cast = np.roll(cv2.blur(coverage, (9, 9)), rng.integers(-3, 5, 2), (0, 1))
+        cast = np.roll(cv2.blur(coverage, (9, 9)), rng.integers(-3, 5, 2).tolist(), (0, 1))
         drawing.picture = drawing.picture * (1 - rng.uniform(0, 0.45) * cast)[..., None]
     drawing.cover(coverage, colours)
 

@@ -70,13 +70,13 @@ class PaintedMouths:
         return bool(_redness(crop.photo, crop.matte) >= self._least_redness)
 
     def wearer(self, rng: Generator) -> Crop:
-        return self._crop(rng.choice(self._worn))
+        return self._crop(int(rng.choice(self._worn)))
 
     def painted(self, rng: Generator, opacity: float | None = None) -> tuple[Crop, Crop, Array]:
         """A mouth, LAM's result on it, and that lipstick's attributes. Now and then the mouth is a wearer's."""
         number, shade = rng.choice(self._worn if rng.random() < 0.1 else self._bare), rng.integers(_LIPSTICKS)
         amount = float(rng.choice([0.8, 1, 1, rng.random()])) if opacity is None else opacity
-        bare = self._crop(number)
+        bare = self._crop(int(number))
         # LAM's opacity is a plain blend, so the opaque picture gives all the others.
         worn = bare._replace(photo=lerp(bare.photo, to_unit(self._painted[number, shade]), amount))
         return bare, worn, floats([*self._attributes[number, shade, :-1], amount])

@@ -1,15 +1,12 @@
 """A fixed set of things that are slow to make."""
 
 from collections.abc import Callable
-from typing import Generic, TypeVar
 
 import numpy as np
 from numpy.random import Generator
 
-Item = TypeVar("Item")
 
-
-class Pool(Generic[Item]):
+class Pool[Item]:
     """Each of `count` items has its own seed, and is made when it is first drawn."""
 
     def __init__(self, make: Callable[[Generator], Item], count: int) -> None:

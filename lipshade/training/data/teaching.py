@@ -130,7 +130,7 @@ def open_lips(mouth: Array, curves: Array, logits: Array, segments: Array) -> tu
 
 
 def _overlap(a: Array, b: Array) -> float:
-    return float((a & b).sum() / max((a | b).sum(), 1))
+    return np.count_nonzero(a & b) / max(int(np.count_nonzero(a | b)), 1)
 
 
 def _laid_out(segment: Array) -> Array:

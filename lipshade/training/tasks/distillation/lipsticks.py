@@ -1,5 +1,7 @@
 """Random lipsticks to teach and to score the shipped networks with."""
 
+from typing import Any
+
 from numpy.random import Generator
 
 from ....datasets.sampler import draw_lipstick
@@ -19,7 +21,7 @@ def usual_lipstick(rng: Generator) -> Lipstick:
 def any_lipstick(rng: Generator) -> Lipstick:
     """A preset or a plain one, at times with other attributes at random."""
     usual = usual_lipstick(rng)
-    given = {name: rng.choice([1, rng.random()]) for name in ("metallic", "coat", "tint", "shimmer")}
+    given: dict[str, Any] = {name: rng.choice([1, rng.random()]) for name in ("metallic", "coat", "tint", "shimmer")}
     given |= {name: draw_lipstick(rng).color for name in ("liner", "center")}
     given = {name: value for name, value in given.items() if rng.random() < (0.16 if name == "coat" else 0.08)}
     color = None if rng.random() < 0.04 else usual.color
