@@ -30,6 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--segmenter", help="for matte: a SAM 2 model, by name or folder, to label open mouths")
     parser.add_argument("--encoder", choices=("vgg16", "vgg19"), help="default: the preset's")
     parser.add_argument("--batch", type=int, help="over all processes; default: the preset's")
+    parser.add_argument("--workers", type=int, default=0, help="processes that make examples, to keep a GPU busy")
     options.add_run(parser)
 
 
@@ -37,7 +38,7 @@ def run(arguments: argparse.Namespace) -> None:
     from ..training.data.index import folder_entries, read_index
 
     name, given = arguments.network, {key: value for key, value in vars(arguments).items() if value is not None}
-    for key, least in {"seed": 0, "steps": 1, "batch": 1}.items():
+    for key, least in {"seed": 0, "steps": 1, "batch": 1, "workers": 0}.items():
         whole_number(f"--{key}", given.get(key, least), least)
     entries = folder_entries(arguments.photos) if arguments.photos.is_dir() else read_index(arguments.photos)
     if arguments.wearers:
@@ -63,5 +64,6 @@ def run(arguments: argparse.Namespace) -> None:
     )
     if arguments.start:
         task = import_extra("lipshade.training.warm_start", "torch", "training").started(task, arguments.start)
-    if path := loop.train(replace(task, without=tuple(arguments.without)), arguments.output, arguments.seed):
+    task = replace(task, without=tuple(arguments.without))
+    if path := loop.train(task, arguments.output, arguments.seed, arguments.workers):
         print(f"wrote {path}")

@@ -1,17 +1,20 @@
 """The seeded, resumable training loop, on one device or, under `torchrun`, on several."""
 
+import multiprocessing
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain, islice, repeat
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, distributed, nn
+from torch.utils.data import DataLoader
 from tqdm import tqdm
 
-from ..errors import LipshadeError, unknown_name
+from ..errors import LipshadeError, SettingError, unknown_name
 from . import checkpoints, logs
 from .optimizer import optimizers_for, rate_at
 from .task import Task
@@ -19,8 +22,11 @@ from .task import Task
 _CHECKPOINT_EVERY = 250
 
 
-def train(task: Task, folder: Path, seed: int) -> Path | None:
-    """Trains, or goes on from the checkpoint in `folder`. The first process returns the path of the weights."""
+def train(task: Task, folder: Path, seed: int, workers: int = 0) -> Path | None:
+    """Trains, or goes on from the checkpoint in `folder`. The first process returns the path of the weights.
+
+    `workers` forked processes make the batches ahead, which does not change them.
+    """
     with _process_group() as (rank, processes, device):
         torch.manual_seed(seed)
         objective = task.objective().to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
@@ -38,10 +44,12 @@ def train(task: Task, folder: Path, seed: int) -> Path | None:
         )
         share, done, recent = -(-task.recipe.batch // processes), int(curves[-1]["step"]) if curves else 0, []
         shown = [tensor.to(device) for tensor in draw_batch(task, [seed], task.recipe.batch)]
-        for step in (progress := tqdm(range(done, steps), task.name, steps, initial=done, disable=rank > 0 or None)):
-            # Seeded by the step, so that a resumed run sees what an unbroken one would.
+        # Seeded by the step, so that a resumed run sees what an unbroken one would.
+        batches = _batches(task, [[seed, step, rank, 1] for step in range(done, steps)], share, workers)
+        progress = tqdm(batches, task.name, steps, initial=done, disable=rank > 0 or None)
+        for step, batch in enumerate(progress, done):
             torch.manual_seed(seed << 32 | step * processes + rank)
-            losses = shared(*(tensor.to(device) for tensor in draw_batch(task, [seed, step, rank, 1], share)))
+            losses = shared(*(tensor.to(device) for tensor in batch))
             objective.zero_grad()
             _total(losses, task.without).backward()
             for optimizer in optimizers:
@@ -64,6 +72,17 @@ def train(task: Task, folder: Path, seed: int) -> Path | None:
 def draw_batch(task: Task, seed: list[int], size: int) -> list[Tensor]:
     examples = chain.from_iterable(map(task.examples, repeat(np.random.default_rng(seed))))
     return [torch.from_numpy(np.stack(part)) for part in zip(*islice(examples, size))]
+
+
+def _batches(task: Task, seeds: Any, size: int, workers: int) -> Iterable[list[Tensor]]:
+    def made(seed: Any) -> list[Tensor]:
+        return draw_batch(task, seed, size)
+
+    if not workers:
+        return map(made, seeds)
+    if "fork" not in multiprocessing.get_all_start_methods():
+        raise SettingError("--workers needs a system that can fork; leave it out")
+    return DataLoader(seeds, None, collate_fn=made, num_workers=workers, multiprocessing_context="fork")
 
 
 def _total(losses: dict[str, Tensor], without: tuple[str, ...]) -> Tensor:

@@ -25,7 +25,7 @@ def trace(
     """H x W x 4: linear RGB times coverage, and coverage. `lights` is a latitude-longitude map, or point lights."""
     with drjit_lock, _variant(VARIANTS[backend]):  # the variant is the whole process's
         parts = {
-            "integrator": {"type": "path", "max_depth": 3, "hide_emitters": True},
+            "integrator": {"type": "path", "max_depth": 3},
             "camera": _camera(mesh, view),
             "shape": _shape(mesh, maps),
         }
@@ -97,7 +97,8 @@ def _camera(mesh: Mesh, view: View) -> dict[str, Any]:
 
 def _emitters(lights: Array | Sequence[PointLight], view: View) -> dict[str, Any]:
     if isinstance(lights, np.ndarray):
-        return {"sky": {"type": "envmap", "bitmap": mi.Bitmap(np.ascontiguousarray(lights.clip(1e-6), np.float32))}}
+        bitmap = mi.Bitmap(np.ascontiguousarray(lights.clip(1e-6), np.float32))
+        return {"sky": {"type": "envmap", "bitmap": bitmap, "visibility": "secondary"}}
     emitters = {}
     for n, (position, color) in enumerate(lights):
         away = np.subtract(position, view.centre)

@@ -33,10 +33,11 @@ def test_the_nearer_surface_wins():
 
 
 @pytest.mark.parametrize("distance", [np.inf, 4.0])
-def test_it_frames_a_mesh_as_mitsuba_does(distance):
+def test_it_frames_a_mesh_as_mitsuba_does(capfd, distance):
     mesh, view, one = ball(0.7, (0.6, 0.2, 0.5)), View(np.zeros(3), 3.0, (60, 40), distance), np.ones((2, 2))
     maps = Maps(np.ones((2, 2, 3)), one, 0 * one, 0 * one, np.dstack([0 * one, 0 * one, one]))
     traced = trace(mesh, maps, np.ones((4, 8, 3)), view, 16)[..., 3].ravel() > 0.5
+    assert capfd.readouterr() == ("", "")
     assert (
         len(set(np.flatnonzero(traced)) ^ set(rasterize(mesh.vertices, mesh.faces, mesh.uv, view)[0]))
         < 0.03 * traced.sum()

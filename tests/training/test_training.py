@@ -69,6 +69,13 @@ def test_a_run_that_is_interrupted_ends_as_an_unbroken_one(index, tmp_path, monk
     assert (tmp_path / f"broken/{network}-samples.png").exists() == (network in ("corrector", "refiner"))
 
 
+def test_workers_make_the_batches_that_one_process_does(index, tmp_path):
+    for workers in "0", "2":
+        assert main(command("shadow", index, tmp_path / workers, 5, "--workers", workers)) == 0
+    alone, helped = (state(tmp_path / workers, "shadow") for workers in "02")
+    assert all(torch.allclose(alone[key].float(), helped[key].float(), atol=1e-4) for key in alone)
+
+
 def trained(index, folder, module, *name, rate):
     """The objective after a short run, the first batch, and its losses before."""
     from lipshade.training import loop, task

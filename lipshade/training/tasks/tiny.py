@@ -64,7 +64,15 @@ def task(sources: Sources, recipe: Recipe, without: Container[str] = ()) -> Task
     rows = [sources.entries[n] for n in sources.samples.entry]
     usable, sharp = np.array([not row.held_out for row in rows]), sources.samples.detail > 0.9
     files, sharp_share = [row.file for row in rows], 0.2 if isinstance(recipe, _MouthRecipe) else 0.3
-    odds = balanced_odds(rows, [(sharp_share, usable & sharp), (1 - sharp_share, usable & ~sharp)])
+    # Profiles are few, and a network that has seen too few of them refuses them.
+    profiles = usable & sources.samples.side_on
+    shares = [
+        (sharp_share, usable & sharp),
+        (1 - sharp_share, usable & ~sharp),
+        (0.03, profiles),
+        (0.03, profiles & sharp),
+    ]
+    odds = balanced_odds(rows, shares)
     if not isinstance(recipe, _MouthRecipe):
         frames = Frames(partial(_leaning_dark, Pool(Amplifier(files, _teacher, odds), PAIRS), 0.5), 160)
         return Task("tiny", lambda: TinyObjective(TinyNet(), recipe, without), frames, recipe)
