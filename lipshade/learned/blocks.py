@@ -75,7 +75,7 @@ def _standardised(x: Tensor) -> Tensor:
     """Each item to a mean of 0 and a variance of 1."""
     if not torch.jit.is_tracing():  # type: ignore[attr-defined, no-untyped-call]
         return functional.group_norm(x, 1)
-    # For export. Its own form has reshapes that LiteRT is slow at, and OpenCV 4.12 gets a mean over three axes wrong.
+    # For export. Its own form has reshapes that LiteRT is slow at.
     channels = int(x.shape[1])
 
     def mean(values: Tensor) -> Tensor:

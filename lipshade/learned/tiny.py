@@ -105,7 +105,6 @@ class _Seen(NamedTuple):
     @classmethod
     def of(cls, photo: Tensor) -> "_Seen":
         quarter = functional.avg_pool2d(photo, 4)
-        # Padded apart, since OpenCV 4 counts a pool's own padding as zeros whatever the file says.
         cells = functional.pad(functional.avg_pool2d(quarter, 4), (1, 1, 1, 1), "reflect")
         coarse_mean = functional.avg_pool2d(cells, 3, 1) + _FLARE
         return cls(photo, quarter, coarse_mean, _enlarged(coarse_mean))

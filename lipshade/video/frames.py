@@ -76,7 +76,7 @@ class Frames:
 
     def working_copy(self, frame: av.VideoFrame) -> av.VideoFrame:
         """In `format`, and safe to paint on."""
-        frame.colorspace = self._matrix  # PyAV 17 takes BT.2020's matrix only from the frame
+        frame.colorspace = self._matrix  # PyAV takes BT.2020's matrix only from the frame
         if frame.format.name != self.format or (frame.width, frame.height) != self.size:
             options = {"dst_colorspace": self._matrix, "dst_color_range": self.color_range}
             if not frame.format.is_rgb:

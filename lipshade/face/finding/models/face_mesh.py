@@ -74,7 +74,7 @@ def landmarks(image: Array, lenient: bool) -> Array | None:
 
 
 def _sampled(features: Array, places: Array) -> Array:
-    """N x C from square H x W x C at N x 2 places: bilinear, and 0 outside. OpenCV 4 would round the places."""
+    """N x C from square H x W x C at N x 2 places: bilinear, and 0 outside. `cv2.remap` would round the places."""
     side, rows = len(features), features.reshape(-1, features.shape[2])
     places = places.T.copy()
     left, top = cells = places.clip(0, side - 2).astype(np.intp)
