@@ -76,7 +76,6 @@ class Frames:
 
     def working_copy(self, frame: av.VideoFrame) -> av.VideoFrame:
         """In `format`, and safe to paint on."""
-        frame.colorspace = self._matrix  # PyAV takes BT.2020's matrix only from the frame
         if frame.format.name != self.format or (frame.width, frame.height) != self.size:
             options = {"dst_colorspace": self._matrix, "dst_color_range": self.color_range}
             if not frame.format.is_rgb:
@@ -109,7 +108,7 @@ class Frames:
         after[inner] = painted
         options = {"dst_colorspace": self._matrix, "dst_color_range": self.color_range, "interpolation": _EXACT}
         old, new = (
-            _planes(self._reformatters[2].reformat(_rgb_frame(x, self._matrix), format=self.format, **options))
+            _planes(self._reformatters[2].reformat(_rgb_frame(x), format=self.format, **options))
             for x in (before, after)
         )
         for plane, was, becomes in zip(_planes(frame), old, new):
@@ -118,10 +117,8 @@ class Frames:
             part[:] = (becomes.astype(np.int32) - was + part).clip(0, 255 if plane.itemsize == 1 else 1023)
 
 
-def _rgb_frame(pixels: Array, matrix: int) -> av.VideoFrame:
-    frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(pixels), "rgb24" if pixels.itemsize == 1 else "rgb48le")
-    frame.colorspace = matrix  # as in `working_copy`
-    return frame
+def _rgb_frame(pixels: Array) -> av.VideoFrame:
+    return av.VideoFrame.from_ndarray(np.ascontiguousarray(pixels), "rgb24" if pixels.itemsize == 1 else "rgb48le")
 
 
 def _planes(frame: av.VideoFrame) -> list[Array]:
