@@ -68,8 +68,3 @@ def _after() -> None:
 
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(before=_before, after_in_parent=_after, after_in_child=_after)
-
-
-@in_children
-def _unlock_cached_properties() -> None:
-    """Before Python 3.12 each has one lock for all instances, which another thread may have held."""
