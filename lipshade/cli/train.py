@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--wearers", type=Path, help="a folder of photos of people who wear lipstick")
     parser.add_argument("--pairs", type=Path, help="a dataset from `lipshade dataset pairs --crop`")
     parser.add_argument("--envmaps", type=Path, help="a folder of .hdr environment maps")
-    parser.add_argument("--start", type=Path, help="for matte, exposure and finish: an .onnx file to go on from")
+    parser.add_argument("--start", type=Path, help="weights to go on from: .onnx, or a corrector's .safetensors")
     parser.add_argument("--segmenter", help="for matte: a SAM 2 model, by name or folder, to label open mouths")
     parser.add_argument("--encoder", choices=("vgg16", "vgg19"), help="default: the preset's")
     parser.add_argument("--batch", type=int, help="over all processes; default: the preset's")
@@ -57,12 +57,12 @@ def run(arguments: argparse.Namespace) -> None:
         raise SettingError(f"the {name} network makes no use of --{key}; leave it out")
     changes = {key: given[key] for key in ("steps", "batch", "encoder") if key in given}
     task = network.task(
-        sources.Sources(entries, arguments.output, arguments.pairs, arguments.envmaps),
+        sources.Sources(entries, arguments.output, arguments.pairs, arguments.envmaps, arguments.workers),
         network.RECIPES[arguments.preset]._replace(**changes),
         **{"name": name} if name in _SPMT + _TRANSFERS else {"without": arguments.without} if name == "tiny" else {},
-        **{key: given[key] for key in ("start", "segmenter") if key in given and name == "matte"},
+        **{key: given[key] for key in ("start", "segmenter") if key in given and name in ("matte", "corrector")},
     )
-    if arguments.start:
+    if arguments.start and name != "corrector":
         task = import_extra("lipshade.training.warm_start", "torch", "training").started(task, arguments.start)
     task = replace(task, without=tuple(arguments.without))
     if path := loop.train(task, arguments.output, arguments.seed, arguments.workers):

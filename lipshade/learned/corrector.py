@@ -70,4 +70,4 @@ class AtEachLevel(nn.Module):
         self.corrector = corrector
 
     def forward(self, x: Tensor) -> Tensor:
-        return self.corrector(x, *map(torch.tensor, CORRECTED_ROUGHNESSES))
+        return self.corrector(x, *(torch.tensor(level, device=x.device) for level in CORRECTED_ROUGHNESSES))

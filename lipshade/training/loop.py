@@ -1,21 +1,20 @@
 """The seeded, resumable training loop, on one device or, under `torchrun`, on several."""
 
-import multiprocessing
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from itertools import chain, islice, repeat
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, distributed, nn
-from torch.utils.data import DataLoader
 from tqdm import tqdm
 
-from ..errors import LipshadeError, SettingError, unknown_name
+from ..errors import LipshadeError, unknown_name
 from . import checkpoints, logs
+from .data.forked import forked_map
 from .optimizer import optimizers_for, rate_at
 from .task import Task
 
@@ -45,7 +44,8 @@ def train(task: Task, folder: Path, seed: int, workers: int = 0) -> Path | None:
         share, done, recent = -(-task.recipe.batch // processes), int(curves[-1]["step"]) if curves else 0, []
         shown = [tensor.to(device) for tensor in draw_batch(task, [seed], task.recipe.batch)]
         # Seeded by the step, so that a resumed run sees what an unbroken one would.
-        batches = _batches(task, [[seed, step, rank, 1] for step in range(done, steps)], share, workers)
+        seeds = [[seed, step, rank, 1] for step in range(done, steps)]
+        batches = forked_map(partial(draw_batch, task, size=share), seeds, workers)
         progress = tqdm(batches, task.name, steps, initial=done, disable=rank > 0 or None)
         for step, batch in enumerate(progress, done):
             torch.manual_seed(seed << 32 | step * processes + rank)
@@ -55,9 +55,11 @@ def train(task: Task, folder: Path, seed: int, workers: int = 0) -> Path | None:
             for optimizer in optimizers:
                 optimizer.param_groups[0]["lr"] = rate_at(task.recipe, step)
                 optimizer.step()
-            recent.append([loss.item() for loss in losses.values()])
-            if not rank and ((step + 1) % _CHECKPOINT_EVERY == 0 or step + 1 == steps):
-                curves.append({"step": step + 1} | dict(zip(losses, np.mean(recent, 0).tolist())))
+            if rank:
+                continue
+            recent.append(torch.stack([loss.detach() for loss in losses.values()]))
+            if (step + 1) % _CHECKPOINT_EVERY == 0 or step + 1 == steps:
+                curves.append({"step": step + 1} | dict(zip(losses, torch.stack(recent).mean(0).tolist())))
                 recent.clear()
                 checkpoints.save(checkpoint, objective, optimizers, settings, curves)
                 progress.write(", ".join(f"{name} {value:.5g}" for name, value in curves[-1].items()))
@@ -72,17 +74,6 @@ def train(task: Task, folder: Path, seed: int, workers: int = 0) -> Path | None:
 def draw_batch(task: Task, seed: list[int], size: int) -> list[Tensor]:
     examples = chain.from_iterable(map(task.examples, repeat(np.random.default_rng(seed))))
     return [torch.from_numpy(np.stack(part)) for part in zip(*islice(examples, size))]
-
-
-def _batches(task: Task, seeds: Any, size: int, workers: int) -> Iterable[list[Tensor]]:
-    def made(seed: Any) -> list[Tensor]:
-        return draw_batch(task, seed, size)
-
-    if not workers:
-        return map(made, seeds)
-    if "fork" not in multiprocessing.get_all_start_methods():
-        raise SettingError("--workers needs a system that can fork; leave it out")
-    return DataLoader(seeds, None, collate_fn=made, num_workers=workers, multiprocessing_context="fork")
 
 
 def _total(losses: dict[str, Tensor], without: tuple[str, ...]) -> Tensor:

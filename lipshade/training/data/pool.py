@@ -5,13 +5,21 @@ from collections.abc import Callable
 import numpy as np
 from numpy.random import Generator
 
+from .forked import forked_map
+
 
 class Pool[Item]:
-    """Each of `count` items has its own seed, and is made when it is first drawn."""
+    """Each of `count` items has its own seed, and is made when it is first drawn.
 
-    def __init__(self, make: Callable[[Generator], Item], count: int) -> None:
+    With `workers` they are all made at once, since each worker that draws them later would make them all for itself.
+    """
+
+    def __init__(self, make: Callable[[Generator], Item], count: int, workers: int = 0) -> None:
         self._make, self._count = make, count
         self._made: dict[int, Item] = {}
+        if workers:
+            made = forked_map(lambda number: make(np.random.default_rng(number)), range(count), workers)
+            self._made.update(enumerate(made))
 
     def __getitem__(self, number: int) -> Item:
         if number not in self._made:

@@ -17,6 +17,7 @@ from ...face.lips.matte import mouth_affine
 from ...face.topology import lip_curves
 from ...photos.photo import moved, transform
 from ...photos.read import read_photo
+from .forked import forked_map
 from .index import Entry
 from .labels import lips_from_landmarks
 
@@ -43,12 +44,13 @@ class Samples:
     """In `head`'s coordinates."""
 
 
-def load_samples(entries: list[Entry], folder: Path) -> Samples:
+def load_samples(entries: list[Entry], folder: Path, workers: int = 0) -> Samples:
     """Crops every photo, or reads the crops back from `folder` if no photo or mask has changed."""
     stamp = stamps(path for entry in entries for path in (entry.file, entry.mask) if path)
 
     def rows() -> Iterator[tuple[Array | float, ...]]:
-        return (row for n, entry in enumerate(tqdm(entries, "crops", disable=None)) if (row := _crops(n, entry)))
+        crops = forked_map(lambda n: _crops(n, entries[n]), range(len(entries)), workers)
+        return filter(None, tqdm(crops, "crops", len(entries), disable=None))
 
     return Samples(*stacked_once(folder, "crops", stamp, rows))
 

@@ -16,7 +16,9 @@ class Sources:
     pairs: Path | None = None
     """A dataset of path-traced pairs."""
     envmaps: Path | None = None
+    workers: int = 0
+    """Processes that share the making of crops and examples."""
 
     @cached_property
     def samples(self) -> Samples:
-        return load_samples(self.entries, self.folder)
+        return load_samples(self.entries, self.folder, self.workers)

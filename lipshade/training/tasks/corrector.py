@@ -1,6 +1,7 @@
 """The corrector's losses, taken through the shader: against relit faces, and against photos of real lipstick."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,11 +30,11 @@ from ..projected import ProjectedAdversary
 from ..task import Example, Objective, Recipe, Task, export_onnx
 
 RECIPES = {
-    "shipped": Recipe(steps=5750, batch=4, rate=1e-3),
+    "shipped": Recipe(steps=4000, batch=12, rate=2e-3),
     "paper": Recipe(steps=100 * 10_000 // 32, batch=32, rate=1e-4, optimizer="adam"),
 }
-OPTIONS = ("envmaps", "wearers")
-EXAMPLES = 1200
+OPTIONS = ("envmaps", "wearers", "start")
+EXAMPLES = 2400
 _JUDGED = 2  # real wearers in an example, beside one picture whose truth is known
 _CELLS = (SIZE[1] // 2, SIZE[0] // 2)
 _TRACED_SHINE = 0.8  # relit lips shine more than real ones do
@@ -121,11 +122,9 @@ class Batch(NamedTuple):
 
 
 class CorrectorObjective(Objective):
-    """Starts from the shipped corrector, or the one in LIPSHADE_WEIGHTS."""
-
-    def __init__(self) -> None:
+    def __init__(self, start: Path | None = None) -> None:
         super().__init__()
-        self.network, self.adversary = Corrector.load().train(), ProjectedAdversary()
+        self.network, self.adversary = Corrector.load(start).train() if start else Corrector(), ProjectedAdversary()
 
     def forward(self, *tensors: Tensor) -> dict[str, Tensor]:
         batch = Batch.of(tensors)
@@ -246,11 +245,11 @@ def _lopsided(logs: Tensor, share: float) -> Tensor:
     return torch.maximum(share * short, (share - 1) * short) * 1.2
 
 
-def task(sources: Sources, recipe: Recipe) -> Task:
-    paired, real = Pool(CorrectorExamples(sources), EXAMPLES), RealLips(sources)
+def task(sources: Sources, recipe: Recipe, start: Path | None = None) -> Task:
+    paired, real = Pool(CorrectorExamples(sources), EXAMPLES, sources.workers), RealLips(sources)
 
     def examples(rng: Generator) -> list[Example]:
         judged = zip(*(judged_example(real.draw(rng)) for _ in range(_JUDGED)))
         return [(*paired.draw(rng), *map(np.stack, judged))]
 
-    return Task("corrector", CorrectorObjective, examples, recipe)
+    return Task("corrector", partial(CorrectorObjective, start), examples, recipe)

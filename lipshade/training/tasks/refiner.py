@@ -147,5 +147,5 @@ def _example(real: RealLips, network: Refiner, rng: Generator) -> Example:
 
 
 def task(sources: Sources, recipe: Recipe) -> Task:
-    examples = Pool(partial(_example, RealLips(sources), Refiner(recipe.encoder)), EXAMPLES)
+    examples = Pool(partial(_example, RealLips(sources), Refiner(recipe.encoder)), EXAMPLES, sources.workers)
     return Task("refiner", lambda: RefinerObjective(Refiner(recipe.encoder)), examples, recipe)

@@ -89,5 +89,5 @@ def _example(mouths: PaintedMouths, network: SpadeDecoder, rng: Generator) -> Ex
 
 def task(sources: Sources, recipe: Recipe, name: str = "spmt") -> Task:
     network = partial(_NETWORKS[name], recipe.encoder)
-    examples = Pool(partial(_example, PaintedMouths(sources), network()), EXAMPLES)
+    examples = Pool(partial(_example, PaintedMouths(sources), network()), EXAMPLES, sources.workers)
     return Task(name, lambda: SpmtObjective(network()), examples, recipe)

@@ -74,12 +74,13 @@ def task(sources: Sources, recipe: Recipe, without: Container[str] = ()) -> Task
     ]
     odds = balanced_odds(rows, shares)
     if not isinstance(recipe, _MouthRecipe):
-        frames = Frames(partial(_leaning_dark, Pool(Amplifier(files, _teacher, odds), PAIRS), 0.5), 160)
+        pairs = Pool(Amplifier(files, _teacher, odds), PAIRS, sources.workers)
+        frames = Frames(partial(_leaning_dark, pairs, 0.5), 160)
         return Task("tiny", lambda: TinyObjective(TinyNet(), recipe, without), frames, recipe)
 
     def objective() -> MouthObjective:
         return MouthObjective().start_from_teacher(*draw_batch(made, [0], 64))
 
-    pairs = Pool(Amplifier(files, _mouth_teacher, odds, _AROUND_HEAD), MOUTH_PAIRS)
+    pairs = Pool(Amplifier(files, _mouth_teacher, odds, _AROUND_HEAD), MOUTH_PAIRS, sources.workers)
     made = Task("tiny_mouth", objective, MouthExamples(partial(_leaning_dark, pairs, 0.6), sources.envmaps), recipe)
     return made
