@@ -37,7 +37,7 @@ def shades():
         )
         lipsticks = [lipshade.Lipstick(rng.random(3), roughness=rng.random()) for _ in range(count)]
         rows = program.surface, np.float32([material_values(item) for item in lipsticks]), own_lighting(face)[None]
-        tensors, features = [torch.tensor(x, device=device) for x in rows], features_of(lipsticks)
+        tensors, features = [torch.tensor(x, device=device) for x in rows], features_of(lipsticks, face._photo.space)
         rival = compiled(
             lambda *inputs, features=features: torch.stack(shade_eagerly(*inputs, features).unbind()), tensors
         )

@@ -28,8 +28,9 @@ for _op, _torch_op in {
     ops.sqrt: torch.sqrt,
     ops.exp: torch.exp,
     ops.log: torch.log,
-    ops.maximum: torch.clamp_min,
-    ops.minimum: torch.clamp_max,
+    # At a tie, as on a white pixel, the gradient must pass as it does in the kernel. A clamp's does not.
+    ops.maximum: lambda x, y: torch.where(x < y, y, x) if x.requires_grad else x.clamp_min(y),
+    ops.minimum: lambda x, y: torch.where(x > y, y, x) if x.requires_grad else x.clamp_max(y),
     ops.select: torch.where,
     ops.vector: lambda *xyz: torch.stack(torch.broadcast_tensors(*xyz)),
 }.items():

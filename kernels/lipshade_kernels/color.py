@@ -1,5 +1,6 @@
 """Transfer curves and the tone curve for path-traced pictures."""
 
+from functools import reduce
 from typing import NamedTuple
 
 from . import ops
@@ -38,6 +39,32 @@ def encode(linear: Array, curve: Curve = SRGB) -> Array:
     """The inverse of `decode`."""
     curved = _power(linear, 1 / curve.gamma) * (1 + curve.offset) - curve.offset
     return ops.select(linear <= curve.knee / curve.slope, linear * curve.slope, curved)
+
+
+# Minimax fits to sRGB's power law, highest power first, within 5e-6 of an encoded value. The exact powers would take
+# a quarter of the shader's time.
+_DECODING = (1.0698768, 2.0900998, 0.56029841, 0.0378634, 0.00084237015), (0.39867336, 2.3603212, 1.0)
+_ENCODING = (15.862142, 16.857081, 1.1991032, -0.048730913), (0.73727625, 18.379127, 13.753051, 1.0)
+
+
+def _polynomial(x: Array, coefficients: tuple[float, ...]) -> Array:
+    return reduce(lambda total, coefficient: ops.multiply_add(x, total, coefficient), coefficients)
+
+
+def _rational(x: Array, above: tuple[float, ...], below: tuple[float, ...]) -> Array:
+    return _polynomial(x, above) / _polynomial(x, below)
+
+
+def quick_decode(encoded: Array) -> Array:
+    """`decode` for sRGB in 0..1."""
+    curved = _rational(ops.maximum(encoded, 0.0), *_DECODING)
+    return ops.select(encoded <= SRGB.knee, encoded / SRGB.slope, curved)
+
+
+def quick_encode(linear: Array) -> Array:
+    """`encode` for sRGB, and light of up to 1.2."""
+    curved = _rational(ops.sqrt(ops.maximum(linear, 1e-12)), *_ENCODING)
+    return ops.select(linear <= SRGB.knee / SRGB.slope, linear * SRGB.slope, curved)
 
 
 def luminance(linear: Array) -> Array:

@@ -122,7 +122,7 @@ def photographed(film: Film, surface: Surface, body: Array, shine: Array, stage:
 
     if space is not None:
         light = ops.vector(ops.dot(light, space.red), ops.dot(light, space.green), ops.dot(light, space.blue))
-    encoded = color.encode(light)
+    encoded = color.quick_encode(light)
     luma = ops.dot(encoded, _LUMA)
     # A small turn about the grey axis, to first order.
     turned = ops.vector(encoded[2] - encoded[1], encoded[0] - encoded[2], encoded[1] - encoded[0]) * 3**-0.5
@@ -141,7 +141,7 @@ def blended(film: Film, surface: Surface, painted: Array, present: Array, space:
     Edges blend in sRGB's curve, where a mix looks halfway; in linear light the brighter side would win.
     """
     own = None if space is None else color.Curve(space.gamma, space.offset, space.slope, space.knee)
-    bare = surface.bare if own is None else color.encode(color.decode(surface.bare, own))
+    bare = surface.bare if own is None else color.quick_encode(color.decode(surface.bare, own))
     change = painted - bare
     luma = ops.dot(change, _LUMA)
     dense = 1 - ops.smoothstep(_DENSE, _LIGHT, film.color[1])
@@ -151,5 +151,5 @@ def blended(film: Film, surface: Surface, painted: Array, present: Array, space:
     )
     change = (change - luma) * bleed + luma * cover
     mixed = bare + change * shown
-    made_up = (mixed if own is None else color.encode(color.decode(mixed), own)) + surface.grain * (bleed * shown)
+    made_up = (mixed if own is None else color.encode(color.quick_decode(mixed), own)) + surface.grain * (bleed * shown)
     return ops.clip(made_up + (surface.photo - surface.bare) * (1 - present))

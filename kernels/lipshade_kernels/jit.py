@@ -43,8 +43,9 @@ for _op, _jitted in {
     ops.sqrt: dr.sqrt,
     ops.exp: dr.exp,
     ops.log: dr.log,
-    ops.maximum: dr.maximum,
-    ops.minimum: dr.minimum,
+    # Dr.Jit's own pass NaNs on, which takes an x86 processor several instructions. These take one.
+    ops.maximum: lambda x, y: dr.select(x < y, y, x),
+    ops.minimum: lambda x, y: dr.select(x > y, y, x),
     ops.select: dr.select,
     ops.multiply_add: dr.fma,
     ops.vector: lambda x, y, z: sibling(x, "Array3f")(x, y, z),

@@ -24,11 +24,13 @@ _GRAZING = 0.02  # the least cosine to the viewer
 
 
 class Features(NamedTuple):
-    """Parts that cost time, and so are left out of the kernel when no material uses them."""
+    """Parts that cost time, and so are left out of the kernel when nothing uses them."""
 
     coat: bool = True
     shimmer: bool = True
     tint: bool = True
+    space: bool = True
+    """Whether the picture may be other than sRGB."""
 
 
 class Film(NamedTuple):
@@ -84,7 +86,7 @@ def film_of(surface: Surface, material: Material, features: Features) -> Film:
     ):
         shade, amount = ops.lerp(shade, other, weight), ops.lerp(amount, 1.0, weight)
     shade, opacity = shade * (1 / ops.maximum(amount, 1e-4)), amount * material.opacity
-    pigment, lip, hiding = color.decode(shade), surface.albedo, opacity
+    pigment, lip, hiding = color.quick_decode(shade), surface.albedo, opacity
     if features.tint:
         # Of what the pigment leaves open, the dye takes its share.
         hiding = opacity * (1 - material.tint)

@@ -62,4 +62,6 @@ def shade_columns(
     stage, space = unflatten(Stage, values), unflatten(Space, values)
     lamps = [unflatten(Lamp, values) for _ in range((len(lighting) - width(Stage) - width(Space)) // width(Lamp))]
     plain, fix = unflatten(Surface, columns), unflatten(Correction, columns) if len(surface) > width(Surface) else None
-    return shade(plain, unflatten(Material, iter(lipstick)), lamps, stage, space, features, fix)
+    return shade(
+        plain, unflatten(Material, iter(lipstick)), lamps, stage, space if features.space else None, features, fix
+    )

@@ -88,7 +88,7 @@ def lam(face: Face, lipstick: Lipstick, lightness: float = 0.71, dim: float = 0.
     diffuse = _moved_in_lab(face, _linear_lips(face) - face.surface.highlight * lit, lipstick, lightness, dim, spread)
     black = Lipstick("black", roughness=lipstick.roughness, opacity=1)  # shows the highlights alone
     shown = corrected_program(face)(
-        get_backend(), floats([material_values(black)]), own_lighting(face), features_of([black])
+        get_backend(), floats([material_values(black)]), own_lighting(face), features_of([black], face._photo.space)
     )[:, 0]
     on_lips = smoothstep(0.9, 1.0, face.surface.matte)
     highlights = color.luminance(color.decode(shown, face._photo.space.curve)) * on_lips

@@ -28,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--envmaps", type=Path, help="a folder of .hdr environment maps")
     parser.add_argument("--start", type=Path, help="weights to go on from: .onnx, or a corrector's .safetensors")
     parser.add_argument("--segmenter", help="for matte: a SAM 2 model, by name or folder, to label open mouths")
-    parser.add_argument("--encoder", choices=("vgg16", "vgg19"), help="default: the preset's")
+    parser.add_argument("--encoder", choices=("vgg16", "vgg16-light", "vgg19"), help="default: the preset's")
     parser.add_argument("--batch", type=int, help="over all processes; default: the preset's")
     parser.add_argument("--workers", type=int, default=0, help="processes that make examples, to keep a GPU busy")
     options.add_run(parser)

@@ -13,9 +13,11 @@ from ..face.correction import analytic_program, from_box
 from ..face.face import Face, as_face
 from ..face.lips.matte import SIZE, mouth_affine
 from ..face.topology import LIP_CURVES
+from ..light import Light
 from ..lipstick import Lipstick
 from ..photos.photo import Photo, transform, warp
 from ..photos.read import Source, read_photo
+from ..photos.spaces import RgbSpace
 from ..rendering.backend import get_backend
 from ..rendering.uniforms import features_of, lighting_values, material_of
 from .finish import read_finish
@@ -78,12 +80,10 @@ def fit_color(worn: Face, finish: Lipstick, bare: Face | None = None) -> Lipstic
         points = transform(points, _alignment(bare, worn))
     x, y = np.rint(points).astype(int).clip(0, np.subtract(worn._photo.size, 1)).T
     target = to_unit(worn._photo.pixels[y, x, :3]).T
-    lighting = lighting_values(
-        replace(base.light, exposure=worn.light.exposure, cast=worn.light.cast), worn._photo.space
-    )
+    light = replace(base.light, exposure=worn.light.exposure, cast=worn.light.cast)
     # Analytic, since the corrector has seen only bare lips, and misreads a gloss that is already on them.
     surface = np.ascontiguousarray(rows[:, chosen])
-    return _solve(Program(surface), floats(lighting), target, finish, with_opacity=bare is not None)
+    return _solve(Program(surface), light, worn._photo.space, target, finish, with_opacity=bare is not None)
 
 
 def _alignment(bare: Face, worn: Face) -> Array:
@@ -94,11 +94,14 @@ def _alignment(bare: Face, worn: Face) -> Array:
     return np.linalg.lstsq(np.column_stack([source, np.ones(len(source))]), wanted)[0].T
 
 
-def _solve(program: Program, lighting: Array, target: Array, start: Lipstick, with_opacity: bool) -> Lipstick:
+def _solve(
+    program: Program, light: Light, space: RgbSpace, target: Array, start: Lipstick, with_opacity: bool
+) -> Lipstick:
     """Robust least squares, so that highlights in the wrong place do not tint the colour."""
     from scipy.optimize import least_squares
 
-    backend, features, material = get_backend(), features_of([start]), material_of(start)
+    backend, features, material = get_backend(), features_of([start], space), material_of(start)
+    lighting = floats(lighting_values(light, space))
 
     def residuals(values: Array) -> Array:
         opacity = values[3] if with_opacity else 1.0

@@ -8,11 +8,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from .blocks import SpadeBlock, doubled, zeroed
-from .vgg import WIDTHS, frozen_vgg
+from .vgg import frozen_vgg, levels_of
 from .weights import Stored
 
 _WIDTHS = (12, 16, 32, 48)
-_FEATURE_SCALES = (1.0, 0.4, 0.3, 0.3)  # bring each level's activations to about 1
 _PLAIN = 7  # the photo, the picture that the residual is added to, and the matte
 
 
@@ -28,14 +27,14 @@ class SpadeDecoder(Stored):
         super().__init__()
         self.encoder = encoder
         self.start = nn.Conv2d(_PLAIN, _WIDTHS[-1], 3, padding=1)
-        inputs = (*_WIDTHS[1:], _WIDTHS[-1])
-        self.blocks = nn.ModuleList(SpadeBlock(a, b, width + _PLAIN) for a, b, width in zip(inputs, _WIDTHS, WIDTHS))
+        inputs, (widths, self._scales) = (*_WIDTHS[1:], _WIDTHS[-1]), zip(*levels_of(encoder))
+        self.blocks = nn.ModuleList(SpadeBlock(a, b, width + _PLAIN) for a, b, width in zip(inputs, _WIDTHS, widths))
         self.end = zeroed(nn.Conv2d(_WIDTHS[0], 3, 3, padding=1))
 
     def features(self, pictures: Tensor) -> list[Tensor]:
         """Of B x 3 x H x W sRGB in 0..1."""
         return [
-            level * scale for level, scale in zip(frozen_vgg(self.encoder, pictures.device)(pictures), _FEATURE_SCALES)
+            level * scale for level, scale in zip(frozen_vgg(self.encoder, pictures.device)(pictures), self._scales)
         ]
 
     def latent(self, attributes: Tensor | None) -> Tensor | float:

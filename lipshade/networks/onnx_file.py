@@ -39,6 +39,15 @@ def read_graph(file: bytes) -> Graph:
     return Graph(_fields(opset)[2][0], nodes, weights, [name for name in inputs if name not in weights], outputs)
 
 
+def input_shapes(file: bytes) -> dict[str, tuple[int, ...]]:
+    """Without the batch axis. Raises as `read_graph` does."""
+    shapes = {}
+    for value in map(_fields, _fields(_fields(memoryview(file))[7][0])[11]):
+        axes = _fields(_fields(_fields(value[2][0])[1][0])[2][0])[1]
+        shapes[_text(value[1][0])] = tuple(_fields(axis)[1][0] for axis in axes[1:])
+    return shapes
+
+
 def _node(fields: dict[int, list[Any]]) -> Node:
     attributes = {_text(attribute[1][0]): _attribute(attribute) for attribute in map(_fields, fields[5])}
     return Node(_text(fields[4][0]), list(map(_text, fields[1])), list(map(_text, fields[2])), attributes)

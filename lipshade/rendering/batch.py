@@ -12,6 +12,7 @@ from .._util.arrays import floats
 from ..errors import SettingError
 from ..light import AXES, Light
 from ..lipstick import COLORS, SCALARS, Lipstick
+from ..photos.spaces import SRGB
 from .mouths import Mouths
 from .on_device import light_tensors, on_device
 from .refining import in_torch
@@ -47,8 +48,8 @@ def shader_inputs(mouths: Mouths, attrs: Lipstick | list[Lipstick], light: Light
             fields[name] = x.reshape(len(x), 1, -1)
     if isinstance(attrs, Lipstick):
         attributes, constants = _attributes(attrs, mouths)
-        return fields | attributes, constants, features_of([attrs])
-    return fields | _listed(attrs, mouths), {}, features_of(attrs)
+        return fields | attributes, constants, features_of([attrs], SRGB)
+    return fields | _listed(attrs, mouths), {}, features_of(attrs, SRGB)
 
 
 def _check_method(mouths: Mouths, method: str | None) -> None:

@@ -12,12 +12,13 @@ from .._util.arrays import Array, floats
 from .._util.files import read_bytes
 from ..errors import LipshadeError, import_extra
 from ..face.face import Face, once_per_face
-from ..face.mouth_crop import SIZE, ArrayCrop
+from ..face.mouth_crop import ArrayCrop
 from ..networks import runner
+from ..networks.onnx_file import input_shapes
 
-FEATURES = {f"features{n}": (64 << n, SIZE[1] >> n, SIZE[0] >> n) for n in range(4)}
-"""The ONNX file's outputs after "residual": the encoder's levels for the picture "first", as C x H x W."""
-PHOTO_FEATURES = {f"photo_{name}": shape for name, shape in FEATURES.items()}
+FEATURES = [f"features{n}" for n in range(4)]
+"""The ONNX file's outputs after "residual": the encoder's levels for the picture "first"."""
+PHOTO_FEATURES = [f"photo_{name}" for name in FEATURES]
 """Its inputs after "photo", "first" and "matte": those levels for the photo, which no shade changes."""
 
 
@@ -41,8 +42,7 @@ def refine(face: Face, lips: Array, opacities: list[float], backend: str) -> Arr
         return in_torch("the refined method").refine_array(face, lips, opacities, "cuda" if on_gpu else "cpu")
     crop, known = _crop(face), _photo_features(face)
     if path not in known:
-        blank = [np.zeros(shape, np.float32) for shape in FEATURES.values()]
-        levels = _run(path, crop, crop.photo[0], blank, list(FEATURES))
+        levels = _run(path, crop, crop.photo[0], [], FEATURES)
         # Channels last in memory, as LiteRT takes them.
         known[path] = [np.ascontiguousarray(x.transpose(1, 2, 0)).transpose(2, 0, 1) for x in levels]
     residuals = [_run(path, crop, first, known[path], ["residual"])[0] for first in crop.showing(lips)]
@@ -73,8 +73,10 @@ _graph = cache(read_bytes)
 
 
 def _run(path: Path, crop: ArrayCrop, first: Array, photo_features: list[Array], outputs: Sequence[str]) -> list[Array]:
+    """With no `photo_features`, the graph gets zeros for them."""
     inputs = {"photo": crop.photo[0], "first": first, "matte": crop.matte[0]}
     try:
-        return runner.run_fastest(_graph(path), inputs | dict(zip(PHOTO_FEATURES, photo_features)), outputs)
-    except runner.FAILURES as error:
+        levels = photo_features or [np.zeros(input_shapes(_graph(path))[name], np.float32) for name in PHOTO_FEATURES]
+        return runner.run_fastest(_graph(path), inputs | dict(zip(PHOTO_FEATURES, levels)), outputs)
+    except (*runner.FAILURES, LookupError) as error:
         raise LipshadeError(f"cannot run the network {str(path)!r}; reinstall it or train it again") from error

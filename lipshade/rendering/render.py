@@ -177,7 +177,7 @@ def _paint(
         for start in range(0, len(worn), step):
             batch = [lipsticks[n] for n in worn[start : start + step]]
             materials = np.array([material_values(lipstick) for lipstick in batch], np.float32)
-            uniforms = backend, materials, lighting, features_of(batch)
+            uniforms = backend, materials, lighting, features_of(batch, photo.space)
             if method != "refined" and stack.dtype == np.uint8:
                 rounded = cv2.cvtColor(program.in_8_bits(*uniforms), cv2.COLOR_RGBA2RGB)
             else:

@@ -34,7 +34,8 @@ def paint(
         lighting = torch.atleast_2d(
             stacked(lighting_values(light or face.light, face._photo.space, face.light), device)
         )
-        shaded = autograd.shade(program_of(face, method), materials, lighting, features_of(lipsticks), SettingError)
+        features = features_of(lipsticks, face._photo.space)
+        shaded = autograd.shade(program_of(face, method), materials, lighting, features, SettingError)
         if method == "refined":
             refine = in_torch("the refined method, with tensors,").refine
             shaded = refine(face, shaded, unflatten(Material, iter(materials.T)).opacity)

@@ -51,6 +51,7 @@ def own_lighting(face: Face) -> Array:
     return frozen(floats(lighting_values(face.light, face._photo.space, face.light)))
 
 
-def features_of(lipsticks: Sequence[Lipstick]) -> Features:
+def features_of(lipsticks: Sequence[Lipstick], space: RgbSpace) -> Features:
     # A tensor at zero still has a gradient.
-    return Features(*(any(is_tensor(x := getattr(item, name)) or x for item in lipsticks) for name in Features._fields))
+    used = (any(is_tensor(x := getattr(item, name)) or x for item in lipsticks) for name in ("coat", "shimmer", "tint"))
+    return Features(*used, space=space.icc is not None)

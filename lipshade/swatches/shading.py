@@ -82,4 +82,4 @@ def shade_in_8_bits(program: Program, lipstick: Lipstick, light: Light) -> Array
 
 def _uniforms(lipsticks: Sequence[Lipstick], light: Light) -> tuple[str, Array, Array, Features]:
     materials = floats([material_values(lipstick) for lipstick in lipsticks])
-    return get_backend(), materials, floats(lighting_values(light, SRGB)), features_of(lipsticks)
+    return get_backend(), materials, floats(lighting_values(light, SRGB)), features_of(lipsticks, SRGB)

@@ -29,9 +29,9 @@ class _OneShade(nn.Module):
 
 
 def export_refiner(refiner: Refiner, path: Path) -> Path:
-    shapes = {"photo": (3, *SIZE[::-1]), "first": (3, *SIZE[::-1]), "matte": (1, *SIZE[::-1]), **PHOTO_FEATURES}
-    examples = [torch.zeros(1, *shape) for shape in shapes.values()]
-    graph = onnx_graph(_OneShade(refiner), *examples, input_names=list(shapes), output_names=["residual", *FEATURES])
+    photo, first, matte = (torch.zeros(1, channels, *SIZE[::-1]) for channels in (3, 3, 1))
+    examples, names = [photo, first, matte, *refiner.features(photo)], ["photo", "first", "matte", *PHOTO_FEATURES]
+    graph = onnx_graph(_OneShade(refiner), *examples, input_names=names, output_names=["residual", *FEATURES])
     model = onnx.load_model_from_string(graph)
     for tensor in list(model.graph.initializer):
         # The first layer is small, and rounding its input would lose the picture's finest steps.

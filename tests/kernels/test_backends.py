@@ -93,7 +93,7 @@ def test_a_few_pixels_are_shaded_as_many_are_and_at_first_on_one_thread(face, mo
     from lipshade_kernels import jit
 
     rows, lighting = corrected_program(face).surface, own_lighting(face)
-    uniforms = "llvm", np.float32([material_values(LOOKS[0])]), lighting, features_of(LOOKS[:1])
+    uniforms = "llvm", np.float32([material_values(LOOKS[0])]), lighting, features_of(LOOKS[:1], face._photo.space)
     with monkeypatch.context() as patch:
         patch.setattr(jit, "_FEW_PIXELS", 0)
         expected = Program(rows)(*uniforms)

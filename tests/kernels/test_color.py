@@ -21,6 +21,13 @@ def test_srgb_is_colour_sciences(colour):
     assert color.encode(RAMP) == pytest.approx(colour.models.eotf_inverse_sRGB(RAMP), abs=1e-6)
 
 
+@pytest.mark.parametrize("kind", [np.float32, np.float64])
+def test_the_shaders_fitted_srgb_is_within_half_a_16_bit_level_of_colour_sciences(colour, kind):
+    ramp, to_encoded = np.linspace(0, 1, 65536), colour.models.eotf_inverse_sRGB
+    assert np.abs(to_encoded(color.quick_decode(ramp.astype(kind))) - ramp).max() < 0.5 / 65535
+    assert np.abs(color.quick_encode((1.2 * ramp**2).astype(kind)) - to_encoded(1.2 * ramp**2)).max() < 0.5 / 65535
+
+
 def test_rec709_and_pure_gamma_are_colour_sciences(colour):
     assert color.encode(RAMP, color.REC709) == pytest.approx(colour.models.oetf_BT709(RAMP), abs=3e-4)
     assert color.decode(RAMP, color.Curve(1.8)) == pytest.approx(colour.gamma_function(RAMP, 1.8), abs=1e-9)

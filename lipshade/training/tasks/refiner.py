@@ -26,7 +26,7 @@ from ..refiner_export import export_refiner
 from ..task import Example, Objective, Recipe, Task
 
 RECIPES = {
-    "shipped": Recipe(steps=2000, batch=8, rate=1e-3),
+    "shipped": Recipe(steps=2000, batch=8, rate=1e-3, encoder="vgg16-light"),
     "paper": Recipe(steps=200 * 10_000 // 32, batch=32, rate=2e-4, optimizer="rmsprop", encoder="vgg19"),
 }
 OPTIONS = ("wearers", "encoder")
