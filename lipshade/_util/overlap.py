@@ -42,6 +42,11 @@ def overlapped[First, Second](first: Callable[[], First], second: Callable[[], S
     return result, _result(outcome, second)
 
 
+def at_once[First, Second](native: Callable[[], First], second: Callable[[], Second]) -> tuple[First, Second]:
+    """The results of both. All of `native` is one `long_call`."""
+    return overlapped(partial(long_call, native), second)
+
+
 def long_call[First](call: Callable[[], First]) -> First:
     """Makes a call that lets go of the GIL: aside, if this thread has something `overlapped` to do meanwhile."""
     work, _waiting.work = _waiting.work, None

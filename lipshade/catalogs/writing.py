@@ -12,9 +12,10 @@ from PIL import Image
 from .._util.arrays import Array
 from .._util.many_files import ManyFiles
 from ..face.face import Box
+from ..photos.jpegs import Jpegs, is_plain
 from ..photos.metadata import NO_METADATA, Metadata
-from ..photos.write import encode_picture, format_named, write_picture
-from .jpegs import Jpegs, PatchedJpegs, is_plain
+from ..photos.write import encode_picture, format_named, jpegs_with, write_picture
+from .jpegs import PatchedJpegs
 
 
 class PictureFolder:
@@ -54,4 +55,4 @@ class PictureFolder:
 
     @cached_property
     def _jpegs(self) -> Jpegs:
-        return Jpegs(*self._settings)
+        return jpegs_with(*self._settings)

@@ -2,13 +2,18 @@
 
 import argparse
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import lipshade
 from lipshade_kernels.backends import NAMES
 
 from ..errors import SettingError, whole_number
 from . import options
+
+if TYPE_CHECKING:
+    from ..photos.photo import Photo
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -51,7 +56,10 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _painter(arguments: argparse.Namespace) -> Callable[[Path, Path], None]:
     """Checks the settings once, so that a wrong one is not reported for every photo."""
+    from .._util.overlap import at_once
     from ..face.choice import ranks_of
+    from ..networks.lite import litert
+    from ..photos.read import read_photo
     from ..rendering.render import checked_method
 
     if arguments.backend:
@@ -60,10 +68,19 @@ def _painter(arguments: argparse.Namespace) -> Callable[[Path, Path], None]:
     method, quality = checked_method(arguments.method), whole_number("quality", arguments.quality, 1, 100)
     ranks_of(arguments.faces)
 
-    def paint(photo: Path, output: Path) -> None:
+    def load_libraries() -> None:
+        litert()
+        if method != "tiny":
+            lipshade.get_backend()
+
+    def read(file: Path) -> "Photo":
+        """The libraries take as long to load as a large photo does to decode."""
+        return at_once(partial(read_photo, file), load_libraries)[0]
+
+    def paint(file: Path, output: Path) -> None:
         # The faces, and with them the photo, are let go before the encoder makes its own copy.
         result = lipshade.render(
-            _with_own_matte(photo, arguments) if arguments.matte else _faces(photo, arguments),
+            (_with_own_matte if arguments.matte else _faces)(read(file), arguments),
             lipstick,
             method=method,
             crop=arguments.crop,
@@ -75,15 +92,15 @@ def _painter(arguments: argparse.Namespace) -> Callable[[Path, Path], None]:
     return paint
 
 
-def _with_own_matte(photo: Path, arguments: argparse.Namespace) -> "lipshade.Face":
+def _with_own_matte(photo: "Photo", arguments: argparse.Namespace) -> "lipshade.Face":
     faces = _faces(photo, arguments)
-    faces = [lipshade.Face.from_image(faces)] if isinstance(faces, Path) else faces
+    faces = faces if isinstance(faces, list) else [lipshade.Face.from_image(faces)]
     if len(faces) > 1:
         raise SettingError("--matte is for one face; choose it with --faces, by its rank")
     return faces[0].with_matte(arguments.matte)
 
 
-def _faces(photo: Path, arguments: argparse.Namespace) -> "Path | list[lipshade.Face]":
+def _faces(photo: "Photo", arguments: argparse.Namespace) -> "Photo | list[lipshade.Face]":
     from ..face.choice import ranks_of
 
     choice = arguments.faces

@@ -75,7 +75,7 @@ class Face:
         return face_at(photo, search.largest_face(photo))
 
     @classmethod
-    def all(cls, source: Source) -> "list[Face]":
+    def all(cls, source: Source | Photo) -> "list[Face]":
         """Every face whose lips show, largest first. Refuses a photo that has none."""
         photo = read_photo(source)
         return [face_at(photo, found) for found in search.every_face(photo)]

@@ -77,6 +77,8 @@ def decode_image(image: Image.Image) -> Decoded:
 
 def _loaded(image: Image.Image, stated: dict[str, Any]) -> Decoded:
     check_size(*image.size)
+    if isinstance(image, _Jpeg):
+        image.decodermaxblock = 1 << 22  # between blocks the decoder waits for any other thread that runs Python
     before = readable_tags(image.getexif) if image.format == "TIFF" else {}  # loading turns a TIFF, and closes it
     # Some of Pillow's decoders check its limit again, AVIF's at half.
     large = 2 * image.width * image.height > (Image.MAX_IMAGE_PIXELS or np.inf)

@@ -1,5 +1,6 @@
 """Encoding pictures, with a colour profile, credits and resolution, and no other metadata."""
 
+import io
 import struct
 import zlib
 from collections.abc import Iterator
@@ -15,6 +16,7 @@ from PIL.ExifTags import Base
 from .._util.arrays import Array, from_unit
 from .._util.files import atomic_write
 from ..errors import PhotoError, import_extra, unknown_name, whole_number
+from .jpegs import Jpegs, is_plain
 from .metadata import NO_METADATA, Metadata
 from .read import register_heic
 
@@ -26,6 +28,7 @@ SUFFIXES = {
     ".avif": "AVIF",
     **dict.fromkeys((".heic", ".heif", ".hif"), "HEIF"),
 }
+_LARGE = 1 << 23  # values
 
 
 def format_of(path: Path) -> str:
@@ -70,6 +73,9 @@ def encode_picture(
         extras["exif"] = metadata.exif().tobytes()
     if isinstance(pixels, Image.Image):
         picture = pixels
+    elif name == "JPEG" and pixels.size > _LARGE and is_plain(pixels):
+        file.write(jpegs_with(icc, quality, metadata).in_bands(pixels))
+        return None
     elif pixels.dtype == np.uint16 and name == "PNG":
         return _write_deep_png(pixels, file, icc, metadata)
     elif pixels.dtype == np.uint16 and name == "HEIF":
@@ -96,6 +102,11 @@ def encode_picture(
     }
     with _as_os_error():
         picture.save(file, name, **extras | options[name])
+
+
+def jpegs_with(icc: bytes | None, quality: int, metadata: Metadata) -> Jpegs:
+    encode_picture(np.zeros((1, 1, 3), np.uint8), sample := io.BytesIO(), "JPEG", icc, quality, metadata)
+    return Jpegs(sample.getvalue(), quality)
 
 
 @contextmanager

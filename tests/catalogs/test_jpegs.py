@@ -3,6 +3,7 @@ import io
 import sys
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
 from helpers import DISPLAY_P3, needs_llvm
@@ -11,10 +12,10 @@ from hypothesis import strategies as st
 from PIL import Image
 
 import lipshade
-from lipshade.catalogs.jpegs import Jpegs, PatchedJpegs
+from lipshade.catalogs.jpegs import PatchedJpegs
 from lipshade.face.face import Box
 from lipshade.photos.metadata import NO_METADATA, Metadata
-from lipshade.photos.write import encode_picture
+from lipshade.photos.write import encode_picture, jpegs_with
 
 
 def spans(most):
@@ -31,7 +32,7 @@ def test_a_patched_jpeg_opens_as_pillows_of_the_whole_picture_does(across, down,
     icc, metadata = (
         (DISPLAY_P3, Metadata(b"\xff\xdb", b"\xff\xda\xff\xd0", (300, 300))) if labelled else (None, NO_METADATA)
     )
-    patched = PatchedJpegs(jpegs := Jpegs(icc, quality, metadata), photo, box)
+    patched = PatchedJpegs(jpegs := jpegs_with(icc, quality, metadata), photo, box)
     for _ in range(2):
         (whole := photo.copy())[box.slices] = patch = rng.integers(0, 256, photo[box.slices].shape, np.uint8)
         encode_picture(whole, file := io.BytesIO(), "JPEG", icc, quality, metadata)
@@ -39,6 +40,17 @@ def test_a_patched_jpeg_opens_as_pillows_of_the_whole_picture_does(across, down,
         for content in patched.encoded(patch), jpegs.encoded(whole):
             found = Image.open(io.BytesIO(content))
             assert found.info == expected.info and np.array_equal(found, expected)
+
+
+@pytest.mark.parametrize("shape", [(1701, 1703), (47, 65500), (65500, 47), (4096, 3001)])
+def test_a_large_jpeg_opens_as_pillows_does_here_and_in_opencv(shape):
+    picture = np.random.default_rng(0).integers(0, 256, (*shape, 3), np.uint8)
+    ours, pillows, settings = io.BytesIO(), io.BytesIO(), (DISPLAY_P3, 80, Metadata(b"\xff\xc0", b"", (300, 300)))
+    encode_picture(picture, ours, "JPEG", *settings)
+    encode_picture(Image.fromarray(picture), pillows, "JPEG", *settings)
+    found, expected = Image.open(ours), Image.open(pillows)
+    assert ours.getvalue() != pillows.getvalue() and found.info == expected.info and np.array_equal(found, expected)
+    assert np.array_equal(cv2.imdecode(np.frombuffer(ours.getvalue(), np.uint8), cv2.IMREAD_COLOR_RGB), expected)
 
 
 @pytest.mark.parametrize("crop", [False, True])

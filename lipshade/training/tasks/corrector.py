@@ -30,11 +30,11 @@ from ..projected import ProjectedAdversary
 from ..task import Example, Objective, Recipe, Task, export_onnx
 
 RECIPES = {
-    "shipped": Recipe(steps=4000, batch=12, rate=2e-3),
+    "shipped": Recipe(steps=6000, batch=4, rate=2e-3),
     "paper": Recipe(steps=100 * 10_000 // 32, batch=32, rate=1e-4, optimizer="adam"),
 }
 OPTIONS = ("envmaps", "wearers", "start")
-EXAMPLES = 2400
+EXAMPLES = 1200
 _JUDGED = 2  # real wearers in an example, beside one picture whose truth is known
 _CELLS = (SIZE[1] // 2, SIZE[0] // 2)
 _TRACED_SHINE = 0.8  # relit lips shine more than real ones do
