@@ -58,7 +58,7 @@ def _painter(arguments: argparse.Namespace) -> Callable[[Path, Path], None]:
     """Checks the settings once, so that a wrong one is not reported for every photo."""
     from .._util.overlap import at_once
     from ..face.choice import ranks_of
-    from ..networks.lite import litert
+    from ..networks import runner
     from ..photos.read import read_photo
     from ..rendering.render import checked_method
 
@@ -68,14 +68,15 @@ def _painter(arguments: argparse.Namespace) -> Callable[[Path, Path], None]:
     method, quality = checked_method(arguments.method), whole_number("quality", arguments.quality, 1, 100)
     ranks_of(arguments.faces)
 
-    def load_libraries() -> None:
-        litert()
+    def load() -> None:
         if method != "tiny":
             lipshade.get_backend()
+            for name in "matte", "shadow", "exposure", "corrector":
+                runner.load(name)
 
     def read(file: Path) -> "Photo":
-        """The libraries take as long to load as a large photo does to decode."""
-        return at_once(partial(read_photo, file), load_libraries)[0]
+        """Libraries and networks take as long to load as a large photo does to decode."""
+        return at_once(partial(read_photo, file), load)[0]
 
     def paint(file: Path, output: Path) -> None:
         # The faces, and with them the photo, are let go before the encoder makes its own copy.

@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from .._util.files import read_bytes
 from .._util.layout import channels_first, channels_last
 from ..errors import LipshadeError
 from . import lite, opencv
+from .onnx_file import input_shapes
 
 _Shapes = tuple[tuple[str, tuple[int, ...]], ...]
 FAILURES = (cv2.error, RuntimeError, ValueError)
@@ -87,3 +89,11 @@ def run(name: str, channels: Array) -> Array:
         return run_fastest(_read_once(path), {"": channels})[0]
     except FAILURES as error:
         raise LipshadeError(f"cannot run the network {str(path)!r}; reinstall it or train it again") from error
+
+
+@cache
+def load(name: str) -> None:
+    """Does the slow part of the network's first `run` ahead of time. A damaged one is left for `run` to report."""
+    with suppress(LipshadeError, LookupError, TypeError, *FAILURES):
+        (shape,) = input_shapes(_read_once(weights_path(f"{name}.onnx"))).values()
+        run(name, np.zeros(shape, np.float32))
