@@ -50,3 +50,17 @@ def test_on_a_large_smile_the_lower_lip_ends_sharply_at_the_teeth(smile):
     face = Face.from_landmarks(cv2.add(picture, pores, dtype=cv2.CV_8U), soft.landmarks)
     matte = face.matte[edge - 12 : edge + 12, x - 8 : x + 8].mean(1)
     assert matte[:12].max() < 0.1 and matte[14:].min() > 0.9
+
+
+@pytest.mark.parametrize("widths", [0.42, 0.55])
+def test_a_lower_lip_that_drops_far_below_its_landmarks_is_found(smile, widths):
+    face = Face.from_image(smile)
+    x, y = face.landmarks[LIP_CURVES[2], :2].T
+    drop, middle = int(widths * np.ptp(x)), int(y.max()) - 3
+    # The rows just above the lower lip are drawn out, as if the jaw had dropped.
+    rows = np.interp(
+        np.arange(len(smile)), [0, middle - 6, middle + drop, len(smile)], [0, middle - 6, middle, len(smile) - drop]
+    )
+    picture, matte = smile[np.rint(rows).astype(int)], face.matte[np.rint(rows).astype(int)]
+    found, lower = Face.from_landmarks(picture, face.landmarks).matte, np.s_[middle + drop :]
+    assert overlap(found[lower] > 0.5, matte[lower] > 0.5) > 0.75

@@ -18,6 +18,7 @@ _SURE = 2.0  # a logit
 _PARTED = (-1.8, -0.9)  # logits, between which an opening closes
 _FAINT = (1.2, 1.8)  # logits, between which a lip fades out
 _LEAST_SHARE = 0.1  # of the outlined lips, that must surely show
+_WIDER, _WIDER_SHIFT = 0.65, (22, 7)  # the scale of a second look, and pixels that keep the upper lip near its top
 # Brightness, red against green, yellow against blue. Lips differ from skin by little, mostly in the second.
 _OPPONENT = np.array([[0.33, 0.34, 0.33], [3, -3, 0], [1, 1, -2]], np.float32)
 
@@ -65,9 +66,24 @@ def network_input(crop: Array, outline: Array) -> Array:
 
 def read_mouth(photo: Photo, landmarks: Array) -> MatteReading | None:
     """None if the lips are hidden."""
-    affine = mouth_affine(landmarks)
+    mouth, cut_off = _read_marked(photo, landmarks, affine := mouth_affine(landmarks))
+    if not mouth or not cut_off:
+        return mouth
+    # Landmarks can miss a dropped jaw by far, and leave the lower lip out of the crop.
+    wider, _ = _read_marked(photo, landmarks, affine * _WIDER + [[0, 0, x] for x in _WIDER_SHIFT])
+    return wider if wider and _lower_lip(wider) / _WIDER**2 > 1.5 * _lower_lip(mouth) + 60 else mouth
+
+
+def _read_marked(photo: Photo, landmarks: Array, affine: Array) -> tuple[MatteReading | None, bool]:
+    """With the landmarks' outline as a hint. Also says whether the lips reach the crop's lower edge."""
     outline = outline_mask(transform(lip_curves(landmarks), affine), SIZE)
-    return _if_visible(_without_faint_lip(_predict(photo, affine, outline)), _LEAST_SHARE * max(outline.sum(), 600))
+    mouth = _predict(photo, affine, outline)
+    least = _LEAST_SHARE * max(outline.sum(), 600)
+    return _if_visible(_without_faint_lip(mouth), least), bool(mouth.logits[-2].max() > 0)
+
+
+def _lower_lip(mouth: MatteReading) -> int:
+    return int(np.count_nonzero((mouth.logits > _SURE) & (mouth.across > 0)))
 
 
 def read_profile(photo: Photo, landmarks: Array, detected_mouth: Array) -> tuple[Array, MatteReading | None]:
