@@ -12,6 +12,7 @@ from ..face.lips.light import unchecked_light
 from ..face.lips.matte import MatteReading
 from ..face.topology import LIP_CURVES, face_height
 from ..light import Light
+from ..photos.photo import scale_of
 
 _LANDMARK_NOISE = 0.004  # of the face's height
 _PROBES = np.array([[0.2, 0.5], [0.5, 0.4], [0.8, 0.5]])  # the corners of the mouth, and its upper lip
@@ -45,6 +46,8 @@ def change_between(before: Array, now: Array) -> Array:
 
 
 def steadied_mouth(before: MatteReading, now: MatteReading, weight: Array) -> MatteReading:
+    if not 0.8 < scale_of(now.affine) / scale_of(before.affine) < 1.25:  # one is a wider look, and they do not line up
+        return now
     # Logits are clipped, or a pixel that was surely lip would take many frames to stop being so.
     logits = lerp(before.logits.clip(-8, 8), now.logits.clip(-8, 8), weight)
     return MatteReading(now.affine, logits, lerp(before.across, now.across, weight))
