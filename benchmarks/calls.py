@@ -102,6 +102,40 @@ def from_landmarks():
     return on_photo("1024 px", lambda pixels, _: Face.from_landmarks(pixels, points))
 
 
+def with_own_matte(size):
+    face = Face.from_image(photo(*SIZES[size]))
+    return partial(face.with_matte, face.matte), overlay_on(face), 1
+
+
+def lips_alone(size):
+    face = Face.from_image(pixels := photo(*SIZES[size]))
+    left, top, right, bottom = np.add(face.box, np.multiply([-1, -1, 1, 1], (face.box.right - face.box.left) // 5))
+    crop = pixels[top:bottom, left:right].copy()
+    return partial(render, crop, {"color": "red"}), lambda: face_mesh().process(pixels), 1
+
+
+def from_swatch(side):
+    smear = Image.fromarray(lipshade.swatch({"color": "#b0172a"}, size=side))
+    pixels = np.array(Image.alpha_composite(Image.new("RGBA", smear.size, "white"), smear).convert("RGB"))
+    return partial(lipshade.fit, pixels), lambda: face_mesh().process(pixels), 1
+
+
+def rendered_pairs():
+    lipshade.save(pixels := photo(1024), "photos/a.jpg")
+    pairs = lipshade.datasets.RenderedPairs("photos", 32)
+    return lambda: [pairs[n] for n in range(32)], overlay_on(Face.from_image(pixels)), 32
+
+
+def tracking_two():
+    frames = [np.roll(np.tile(photo(480), (1, 2, 1)), n, 1) for n in (*range(12), *range(12, 0, -1))]
+    tracker = lipshade.Tracker(faces="all")
+    return (
+        lambda: [render(tracker.update_all(frame), {"color": "red"}) for frame in frames],
+        lambda: face_mesh(2).process(frames[0]),
+        len(frames),
+    )
+
+
 def encoding(pixels, name="PNG", **options):
     return lambda: Image.fromarray(pixels).save(io.BytesIO(), name, **options)
 
@@ -221,6 +255,12 @@ CASES = [
         Case(f"`Face.all`, {s}", MEDIAPIPE, partial(on_photo, s, lambda pixels, _: Face.all(pixels), 8))
         for s in (*ENDS, USUAL)
     ),
+    *(Case(f"`render`, layer, {s}", OVERLAY, partial(on_face, s, layer=True)) for s in (USUAL, ENDS[1])),
+    *(Case(f"`render`, lips alone, cut from {s}", MEDIAPIPE, partial(lips_alone, s)) for s in (USUAL, ENDS[1])),
+    *(Case(f"`Face.with_matte`, {s}", OVERLAY, partial(with_own_matte, s)) for s in (USUAL, ENDS[1])),
+    *(Case(f"`fit`, a swatch, {n} px", MEDIAPIPE, partial(from_swatch, n)) for n in (256, 4096)),
+    Case("`RenderedPairs`, an item", OVERLAY, rendered_pairs),
+    Case("`Tracker`, a frame with two faces", MEDIAPIPE, tracking_two),
     Case("`Face.from_landmarks`", MEDIAPIPE, from_landmarks),
     *(Case(f"`fit`, {s}", MEDIAPIPE, partial(on_photo, s, lambda pixels, _: lipshade.fit(pixels))) for s in ENDS),
     Case("`Tracker`, a painted frame, 640 px", MEDIAPIPE, tracking),

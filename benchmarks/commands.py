@@ -17,6 +17,14 @@ pixels = np.asarray(Image.open(sys.argv[1]))
 mp.solutions.face_mesh.FaceMesh(True, refine_landmarks=True).process(pixels)
 Image.fromarray(pixels).save("bare.jpg", quality=95)
 """
+BARE_LOOP = """
+import pathlib, mediapipe as mp, numpy as np
+from PIL import Image
+mesh = mp.solutions.face_mesh.FaceMesh(True, refine_landmarks=True)
+for file in pathlib.Path("many").iterdir():
+    mesh.process(pixels := np.asarray(Image.open(file)))
+    Image.fromarray(pixels).save("bare.jpg", quality=95)
+"""
 # The studio serves until it is stopped, so this stops it once it is ready.
 STUDIO = """
 import socketserver, lipshade.cli
@@ -60,6 +68,8 @@ def write_inputs(folder):
     for n in range(4):
         lipshade.save(pixels := photo(448 + 16 * n), Path(folder, f"set/bare/{n}.jpg"))
         lipshade.save(lipshade.render(pixels, {"color": "#a81a2c"}), Path(folder, f"set/worn/{n}.jpg"))
+    for n in range(100):
+        lipshade.save(photo(974 + n), Path(folder, f"many/{n}.jpg"))
     write_catalog(Path(folder, "shades.csv"), 100)
     write_clip(Path(folder, "in.mp4"), 60)
     peak_megabytes([sys.executable, "-m", "lipshade", "distill", "--color", "red", "-o", "red.onnx"], folder)
@@ -71,6 +81,8 @@ COMMANDS = [
     command("", "--help", PYTHON, 5),
     *(command(size, f"render {file_of(size)} --color red -o out/a.jpg", bare(size)) for size in SIZES),
     command("tiny", "render 1024px.jpg --color red --method tiny -o out/a.jpg", bare()),
+    command("layer", "render 1024px.jpg --color red --layer -o out/a.png", bare()),
+    command("100 photos", "render many --color red -o out", ("Bare script", [sys.executable, "-c", BARE_LOOP]), 1),
     command("1024 px", "matte 1024px.jpg -o out/a.png", bare()),
     command("refined", "render 1024px.jpg --color red --method refined -o out/a.jpg", bare()),
     command("", "apply 1024px.jpg red.onnx -o out/a.jpg", bare()),
@@ -82,6 +94,7 @@ COMMANDS = [
     command("", "nearest shades.csv --color red", importing("cv2")),
     command("60 frames", "video in.mp4 --color red -o out/a.mp4", bare(), 1),
     command("100 shades on 4 photos", "catalog shades.csv set/bare -o out", bare(), 1),
+    command("100 shades on 10 arms", "catalog shades.csv 224px.jpg --skin all -o out", bare(), 1),
     Command("`studio`, until it serves", ["-c", STUDIO], *importing("flask", "cv2"), 1),
     command("crop, 16 samples", "reference 1024px.jpg --color red --crop --samples 16 -o out/a.png", bare(), 1),
     command("500 specular maps", "dataset specular set/bare --count 4 -o out", bare(), 1),
