@@ -1,5 +1,7 @@
 """Arrays of pixels, checked and brought to one layout."""
 
+from typing import Any
+
 import numpy as np
 
 from .._util.arrays import Array, from_unit
@@ -10,6 +12,14 @@ MAX_PIXELS = 200_000_000
 
 def checked_pixels(array: Array, copy: bool = False) -> Array:
     """`array` as contiguous H x W x 3 or 4, or a refusal."""
+    dtype = checked_type(array)
+    if (channels := np.atleast_3d(array).shape[2]) < 3:
+        array, copy = np.atleast_3d(array).take([0, 0, 0, 1][: channels + 2], axis=2), False
+    return np.array(array, dtype, order="C", copy=copy or None)
+
+
+def checked_type(array: Array) -> np.dtype[Any]:
+    """The type in which to keep these pixels. Refuses an array that is no picture."""
     channels = array.shape[2] if array.ndim == 3 else 1
     if array.ndim not in (2, 3) or not 1 <= channels <= 4 or not array.size:
         raise PhotoError(f"an array of shape {array.shape} is no picture; give height x width x 1 to 4 channels")
@@ -24,9 +34,7 @@ def checked_pixels(array: Array, copy: bool = False) -> Array:
         dtype = np.promote_types(dtype, np.float32)
     elif dtype not in (np.uint8, np.uint16):
         raise PhotoError(f"pixels of type {dtype} have no known range; give uint8, uint16, or floats in 0..1")
-    if channels < 3:
-        array, copy = np.atleast_3d(array).take([0, 0, 0, 1][: channels + 2], axis=2), False
-    return np.array(array, dtype, order="C", copy=copy or None)
+    return dtype
 
 
 def check_size(width: int, height: int) -> None:

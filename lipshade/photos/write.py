@@ -28,7 +28,7 @@ SUFFIXES = {
     ".avif": "AVIF",
     **dict.fromkeys((".heic", ".heif", ".hif"), "HEIF"),
 }
-_LARGE = 1 << 23  # values
+_LARGE = 1 << 20  # values
 
 
 def format_of(path: Path) -> str:

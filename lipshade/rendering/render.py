@@ -1,5 +1,6 @@
 """Putting lipstick on faces."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
@@ -74,10 +75,11 @@ def render(
     photo, faces, method, light = _checked(face, method, crop, light)
     tensors, frame = tensors_in([*lipsticks, light] if light else lipsticks), Box(0, 0, *photo.size)
     copies: Callable[[], Array] = partial(_copies, photo, frame, len(lipsticks))
-    if not (faces or crop or tensors) and photo.pixels.nbytes > _SLOW_TO_COPY:
+    if not (faces or crop or layer or tensors) and photo.pixels.nbytes > _SLOW_TO_COPY:
         copies = aside(copies)
     faces = faces or _faces_in(photo, method)
-    if crop:
+    whole = frame
+    if crop or (layer and method != "tiny"):  # beyond the faces' boxes a layer is empty
         copies = partial(_copies, photo, frame := Box.around(item.box for item in faces), len(lipsticks))
     if method == "tiny":
         materials = floats([material_values(checked_shade(lipstick)) for lipstick in lipsticks])
@@ -91,7 +93,7 @@ def render(
         return batch[0] if single and not lipsticks[0].batched and not (light and light.batched) else batch
     else:
         _paint(stack := copies(), frame, faces, lipsticks, method, light)
-    return (_layers(stack, photo, frame) if layer else stack)[0 if single else ...]
+    return (_layers(stack, photo, frame, frame if crop else whole) if layer else stack)[0 if single else ...]
 
 
 def render_each(
@@ -191,19 +193,26 @@ def _paint(
                 mouths[n][face._values_mask] = values
 
 
-def _layers(stack: Array, photo: Photo, frame: Box) -> Array:
-    layers = np.zeros((*stack.shape[:3], 4), stack.dtype)
-    for painted, layer in zip(stack, layers):
-        layer_of(photo.pixels[frame.slices], painted, layer)
+def _layers(stack: Array, photo: Photo, painted: Box, frame: Box) -> Array:
+    """Over `frame`, from pictures of the part of it that was `painted`."""
+    shape = len(stack), frame.bottom - frame.top, frame.right - frame.left, 4
+    _check_room(shape, stack.dtype)
+    layers = np.zeros(shape, stack.dtype)
+    for picture, layer in zip(stack, layers):
+        layer_of(photo.pixels[painted.slices], picture, layer[painted.within(frame).slices])
     remember_origin(layers, photo)
     return layers
 
 
+def _check_room(shape: tuple[int, ...], dtype: np.dtype[Any]) -> None:
+    if shape[0] > 1:
+        check_memory(math.prod(shape) * dtype.itemsize, f"{shape[0]} pictures", "use render_each, or crop=True")
+
+
 def _copies(photo: Photo, frame: Box, count: int) -> Array:
     pixels = photo.pixels[frame.slices]
-    if count > 1:
-        check_memory(count * pixels.nbytes, f"{count} pictures", "use render_each, or crop=True")
-    stack = np.empty((count, *pixels.shape), pixels.dtype)
+    _check_room(shape := (count, *pixels.shape), pixels.dtype)
+    stack = np.empty(shape, pixels.dtype)
     stack[:] = pixels
     remember_origin(stack, photo)
     return stack

@@ -5,10 +5,11 @@ from typing import Any
 import cv2
 import numpy as np
 
-from ..._util.arrays import Array, floats, to_unit
+from ..._util.arrays import Array, brightest_channel, floats, to_unit
 from ..._util.tensors import is_tensor
 from ...errors import SettingError
 from ...photos.photo import Photo, transform, warp
+from ...photos.pixels import checked_type
 from ...photos.read import read_photo
 from .matte import MatteReading
 from .region import Region, mouth_region
@@ -18,22 +19,25 @@ _MARGIN = 4  # in the matte network's pixels
 
 def read_matte(source: Any, size: tuple[int, int]) -> Array:
     """H x W floats in 0..1, from an array or a picture of `size`. White is lip; black or transparent is not."""
-    source = source.detach().cpu().numpy() if is_tensor(source) else source
-    if isinstance(source, np.ndarray) and source.dtype.kind in "biu" and source.size and source.max() <= 1:
-        source = floats(source)  # a mask of zeros and ones
-    if isinstance(source, np.ndarray) and source.shape[2:] in ((), (1,)) and source.ndim > 1:
-        source = np.atleast_3d(source).repeat(3, 2)
-    if (picture := read_photo(source)).size != size:
-        found, wanted = (" x ".join(map(str, x)) for x in (picture.size, size))
+    matte = _whiteness(source.detach().cpu().numpy() if is_tensor(source) else source)
+    if matte.shape[::-1] != size:
+        found, wanted = (" x ".join(map(str, x)) for x in (matte.shape[::-1], size))
         raise SettingError(f"the matte is {found} pixels, but its photo is {wanted}; save it at the photo's size")
-    planes = cv2.split(picture.pixels)
-    matte = to_unit(np.maximum(np.maximum(planes[0], planes[1]), planes[2]))
-    matte = matte * to_unit(planes[3]) if len(planes) == 4 else matte
     if not matte.any():
         raise SettingError("the matte is black all over; paint it white where the lipstick goes")
-    if (matte > 0.5).mean() > 0.5 and min(matte[0].mean(), matte[-1].mean()) > 0.5:
+    if min(matte[0].mean(), matte[-1].mean()) > 0.5 and (matte > 0.5).mean() > 0.5:
         raise SettingError("the matte is white all around; invert it, so that only the lips are white")
     return matte
+
+
+def _whiteness(source: Any) -> Array:
+    if isinstance(source, np.ndarray) and source.dtype.kind in "biu" and source.size and source.max() <= 1:
+        source = floats(source)  # a mask of zeros and ones
+    if isinstance(source, np.ndarray) and source.shape[2:] in ((), (1,)):
+        return to_unit(source.astype(checked_type(source), copy=False).reshape(source.shape[:2]))
+    pixels = read_photo(source).pixels
+    matte = to_unit(brightest_channel(pixels))
+    return matte * to_unit(pixels[..., 3]) if pixels.shape[2] == 4 else matte
 
 
 def own_region(photo: Photo, landmarks: Array, mouth: MatteReading, matte: Array) -> Region | None:
