@@ -38,7 +38,8 @@ def resume(path: Path, module: nn.Module, optimizers: Sequence[Optimizer], setti
         for name, value in {"lipshade_checkpoint": FORMAT_VERSION, **settings}.items():
             if metadata.get(name) != value:
                 raise LipshadeError(
-                    f"{str(path)!r} has {name} {metadata.get(name)!r}, not {value!r}; train into a new folder"
+                    f"{str(path)!r} has {name} {metadata.get(name)!r}, not {value!r}; "
+                    "ask for the same, or train into a new folder"
                 )
         tensors = safetensors.torch.load(path.read_bytes())
         module.load_state_dict(added | {key: value for key, value in tensors.items() if "/" not in key})

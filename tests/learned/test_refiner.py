@@ -34,7 +34,7 @@ def test_a_users_weights_win_with_or_without_their_onnx_file(tmp_path, monkeypat
     from lipshade.training.tasks.refiner import RefinerObjective
 
     first, shipped = (render(face, BLUE, method=method) for method in ("corrected", "refined"))
-    own = Refiner.load().requires_grad_(False)
+    own = Refiner("vgg16").requires_grad_(False)  # as released
     own.end.bias += 0.5
     for name in "released", "trained":
         (tmp_path / name).mkdir()
@@ -102,6 +102,16 @@ def test_the_encoder_is_timms_from_a_folder_too(tmp_path, monkeypatch, name):
     normalised = (picture - torch.tensor(config.mean)[:, None, None]) / torch.tensor(config.std)[:, None, None]
     relu4_1 = theirs.features[: {"vgg16": 19, "vgg19": 21}[name]](normalised)
     assert torch.allclose(frozen_vgg.__wrapped__(name, picture.device)(picture)[-1], relu4_1, atol=1e-5)
+
+
+def test_the_light_encoder_is_the_whole_ones_first_level_and_its_first_three_at_half_the_size():
+    from lipshade.learned.vgg import frozen_vgg, levels_of
+
+    picture = torch.rand(1, 3, 16, 32)
+    whole, light = (frozen_vgg(name, picture.device) for name in ("vgg16", "vgg16-light"))
+    wanted = [whole(picture)[0], *whole(torch.nn.functional.avg_pool2d(picture, 2))[:3]]
+    torch.testing.assert_close(light(picture), wanted, atol=1e-4, rtol=1e-4)
+    assert [channels for channels, _ in levels_of("vgg16-light")] == [level.shape[1] for level in wanted]
 
 
 def test_a_failed_download_says_what_to_do(monkeypatch):

@@ -69,11 +69,29 @@ def test_a_run_that_is_interrupted_ends_as_an_unbroken_one(index, tmp_path, monk
     assert (tmp_path / f"broken/{network}-samples.png").exists() == (network in ("corrector", "refiner"))
 
 
-def test_workers_make_the_batches_that_one_process_does(index, tmp_path):
+@pytest.mark.parametrize(("network", "steps"), [("shadow", 5), ("corrector", 1)])
+def test_workers_make_the_batches_that_one_process_does(index, tmp_path, monkeypatch, network, steps):
+    monkeypatch.setattr("lipshade.training.tasks.corrector.EXAMPLES", 4)
     for workers in "0", "2":
-        assert main(command("shadow", index, tmp_path / workers, 5, "--workers", workers)) == 0
-    alone, helped = (state(tmp_path / workers, "shadow") for workers in "02")
+        assert main(command(network, index, tmp_path / workers, steps, "--workers", workers)) == 0
+    alone, helped = (state(tmp_path / workers, network) for workers in "02")
     assert all(torch.allclose(alone[key].float(), helped[key].float(), atol=1e-4) for key in alone)
+
+
+def test_a_workers_refusal_is_one_line(tmp_path, capsys):
+    (tmp_path / "a.jpg").write_bytes(b"no picture")
+    assert main(command("shadow", tmp_path, tmp_path / "run", 1, "--workers", "1")) == 1
+    assert (message := capsys.readouterr().err).count("\n") == 1 and "a.jpg" in message
+
+
+def test_the_corrector_starts_from_the_analytic_picture_or_from_the_weights_given(index, tmp_path):
+    from lipshade.learned.corrector import Corrector
+    from lipshade.networks.runner import weights_path
+
+    shipped = weights_path("corrector.safetensors")
+    for run, options, wanted in ("new", [], 0), ("on", ["--start", str(shipped)], Corrector.load().changes.weight):
+        assert main(command("corrector", index, tmp_path / run, 1, *options)) == 0
+        assert (Corrector.load(tmp_path / run / "corrector.safetensors").changes.weight - wanted).abs().max() < 1e-3
 
 
 def trained(index, folder, module, *name, rate):
@@ -84,10 +102,8 @@ def trained(index, folder, module, *name, rate):
     made = importlib.import_module(f"lipshade.training.tasks.{module}").task(
         sources.Sources(read_index(index), folder), task.Recipe(40, 4, rate), *name
     )
+    torch.manual_seed(0)
     objective, batch = made.objective(), loop.draw_batch(made, [1], 24)
-    if module == "corrector":
-        torch.manual_seed(0)
-        objective.network = type(objective.network)()  # the shipped one has little left to learn
     before = objective(*batch)
     loop.train(dataclasses.replace(made, objective=lambda: objective), folder, 0)
     return objective, batch, before
