@@ -17,8 +17,8 @@ def halving(inputs: int, outputs: int, kernel: int = 3) -> nn.Sequential:
 
 def half_precision(device: torch.device) -> torch.autocast:
     """bfloat16 about halves a network's time, where the processor has it. Others would emulate it."""
-    features: dict[str, bool] = getattr(torch.cpu, "get_capabilities", dict)()  # older torch cannot tell
-    return torch.autocast(device.type, torch.bfloat16, device.type == "cuda" or features.get("avx512_bf16", False))
+    has_it = device.type == "cuda" or torch.cpu.get_capabilities().get("avx512_bf16", False)
+    return torch.autocast(device.type, torch.bfloat16, has_it)
 
 
 def doubled(x: Tensor) -> Tensor:

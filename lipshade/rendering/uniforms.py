@@ -53,5 +53,7 @@ def own_lighting(face: Face) -> Array:
 
 def features_of(lipsticks: Sequence[Lipstick], space: RgbSpace) -> Features:
     # A tensor at zero still has a gradient.
-    used = (any(is_tensor(x := getattr(item, name)) or x for item in lipsticks) for name in ("coat", "shimmer", "tint"))
-    return Features(*used, space=space.icc is not None)
+    coat, shimmer, tint = (
+        any(is_tensor(x := getattr(item, name)) or x for item in lipsticks) for name in ("coat", "shimmer", "tint")
+    )
+    return Features(coat, shimmer, tint, space.icc is not None)
