@@ -51,7 +51,7 @@ def test_drjits_stream_is_one_that_cuda_orders_with_the_default_stream(dry_run):
 def test_every_kernel_is_written_as_ptx_that_nvidias_assembler_takes(dry_run):
     jobs, folder = dry_run
     assert jobs["batch"]["launches"] and jobs["backward"]["launches"]
-    shaders = [file for file in folder.glob("*.ptx") if "ex2." in file.read_text()]  # only they take powers
+    shaders = [file for file in folder.glob("*.ptx") if "sqrt." in file.read_text()]  # only they take roots
     assert len(shaders) == 5
     if triton := find_spec("triton"):  # it comes with torch's CUDA builds, and holds the assembler
         for file in shaders:
