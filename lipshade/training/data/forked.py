@@ -4,8 +4,6 @@ import multiprocessing
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, cast
 
-from torch.utils.data import DataLoader
-
 from ...errors import LipshadeError, SettingError
 
 
@@ -15,6 +13,7 @@ def forked_map[Item, Result](work: Callable[[Item], Result], items: Sequence[Ite
         return map(work, items)
     if "fork" not in multiprocessing.get_all_start_methods():
         raise SettingError("--workers needs a system that can fork; leave it out")
+    from torch.utils.data import DataLoader  # crops and labels need no torch otherwise
 
     def attempt(item: Any) -> Any:
         # Returned, since the loader would raise it again with the worker's traceback in its message.
