@@ -29,11 +29,6 @@ def from_unit(values: Array, dtype: DTypeLike = np.uint8) -> Array:
     return (values.clip(0, 1) * white + (0.5 if white > 1 else 0)).astype(dtype)
 
 
-def brightest_channel(picture: Array) -> Array:
-    """H x W, from the first three channels of H x W x C. `max` along that axis is ten times slower."""
-    return np.maximum(np.maximum(picture[..., 0], picture[..., 1]), picture[..., 2])
-
-
 def median(values: Array) -> Array:
     """Along the first axis, without the tens of microseconds that `np.median` takes to start."""
     ordered = np.sort(values, axis=0)

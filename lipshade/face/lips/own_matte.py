@@ -5,7 +5,9 @@ from typing import Any
 import cv2
 import numpy as np
 
-from ..._util.arrays import Array, brightest_channel, floats, to_unit
+from lipshade_kernels.color import brightest
+
+from ..._util.arrays import Array, floats, to_unit
 from ..._util.tensors import is_tensor
 from ...errors import SettingError
 from ...photos.photo import Photo, transform, warp
@@ -36,7 +38,7 @@ def _whiteness(source: Any) -> Array:
     if isinstance(source, np.ndarray) and source.shape[2:] in ((), (1,)):
         return to_unit(source.astype(checked_type(source), copy=False).reshape(source.shape[:2]))
     pixels = read_photo(source).pixels
-    matte = to_unit(brightest_channel(pixels))
+    matte = to_unit(brightest(pixels.transpose(2, 0, 1)))
     return matte * to_unit(pixels[..., 3]) if pixels.shape[2] == 4 else matte
 
 

@@ -18,12 +18,14 @@ class Pool[Item]:
         self._make, self._count = make, count
         self._made: dict[int, Item] = {}
         if workers:
-            made = forked_map(lambda number: make(np.random.default_rng(number)), range(count), workers)
-            self._made.update(enumerate(made))
+            self._made.update(enumerate(forked_map(self._new, range(count), workers)))
+
+    def _new(self, number: int) -> Item:
+        return self._make(np.random.default_rng(number))
 
     def __getitem__(self, number: int) -> Item:
         if number not in self._made:
-            self._made[number] = self._make(np.random.default_rng(number))
+            self._made[number] = self._new(number)
         return self._made[number]
 
     def draw(self, rng: Generator) -> Item:
